@@ -62,9 +62,9 @@ async def test_a_primary_alone_is_not_made_to_wait_until_a_replica_joins(
 
 
 async def test_every_replica_is_waited_for_until_one_has_hung_for_long(replicated, open_store, monkeypatch):
-    monkeypatch.setattr(replicas, "PATIENCE_SECONDS", 2)
     primary, _, sleeper = replicated(2)
     store = await opened(open_store, primary.url)
+    monkeypatch.setattr(replicas, "PATIENCE_SECONDS", 2)
     for _ in range(2):  # it is waited for again once it is back
         sleeper.pause()
         assert not await is_acknowledged(store)
@@ -102,9 +102,10 @@ async def test_a_replica_that_is_still_copying_is_not_waited_for(start_redis, op
 async def test_a_primary_whose_replica_was_promoted_acknowledges_nothing(
     replicated, open_store, monkeypatch, count
 ):
-    monkeypatch.setattr(replicas, "PATIENCE_SECONDS", 0.5)
     primary, heir, *_ = replicated(count)
     store = await opened(open_store, primary.url)
+    # Only now: Redis counts lag in whole seconds, so a healthy replica could seem too late to be awaited.
+    monkeypatch.setattr(replicas, "PATIENCE_SECONDS", 0.5)
     heir.call("REPLICAOF", "NO", "ONE")
     for _ in range(8):
         assert not await is_acknowledged(store)
