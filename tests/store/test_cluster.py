@@ -6,7 +6,7 @@ import pytest
 from charkoni_server.base.errors import ApiError, StartupError
 from charkoni_server.store import clock
 from charkoni_server.store.cluster import slot_of
-from charkoni_server.store.failures import LinkChangedError
+from charkoni_server.store.failures import LinkChangedError, ReplyError
 from tests.conftest import BASE_SETTINGS
 from tests.support.api import refused
 from tests.support.outages import MIDGAME, persistently, step_persistently, until
@@ -137,6 +137,22 @@ async def test_a_node_that_is_down_costs_only_its_own_keys(cluster, open_store):
     finally:
         sleeper.resume()
     assert [isinstance(outcome, ApiError) for outcome in outcomes] == expected
+
+
+async def test_a_silent_node_is_asked_last_for_the_map_though_others_refuse_since(cluster, open_store):
+    store = await open_store(cluster.url, redis_timeout=1)
+    sleeper = cluster.nodes[1]
+    keys = [store.keys.partition(number, "anything") for number in range(64)]
+    its_key = next(key for key in keys if cluster.owner(slot_of(key)) is sleeper)
+    other = next(lane for lane in store.primaries() if lane.address.port != sleeper.port)
+    sleeper.pause()
+    try:
+        with pytest.raises(ApiError):
+            await store.call("GET", its_key)
+        store._topology.redirected(other, ReplyError("CLUSTERDOWN The cluster is down"))
+        assert store._topology._suspect == sleeper.address
+    finally:
+        sleeper.resume()
 
 
 async def test_play_and_watching_go_on_when_a_replica_takes_a_dead_nodes_place(

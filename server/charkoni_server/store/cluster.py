@@ -68,6 +68,7 @@ class Cluster(Topology):
         code = error.code if isinstance(error, ReplyError) else ""
         if code in ("", "MOVED", "CLUSTERDOWN", "READONLY"):
             self._is_stale.set()
+        if not code:  # a node that refuses has answered, and may be telling of another's silence
             self._suspect = f"{lane.address.host}:{lane.address.port}"
         if code not in ("MOVED", "ASK"):
             return None
