@@ -12,6 +12,7 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from prometheus_client import REGISTRY
 
+from charkoni.v1.game_service_pb2 import PlayRequest
 from charkoni_server import app
 from charkoni_server.base.settings import Settings
 from charkoni_server.transport import holds, quotas
@@ -298,6 +299,21 @@ async def test_a_slow_call_is_ended(start_server, raw, monkeypatch):
     await asyncio.to_thread(sender.read_until, b"cannot keep this call open")
     await until(lambda: not is_open(reader.socket))
     assert dropped() == 2
+
+
+async def test_so_is_a_stream_whose_last_message_is_never_read(start_server, raw, monkeypatch):
+    server, dropped = await start_server(), drops("grpc", "slow")
+    monkeypatch.setattr(holds, "PATIENCE_SECONDS", 0.2)
+    client = await raw(server, window=60)  # room for the heartbeat, and part of the refusal
+    stream = client.begin(path_of("Play"), token_for("ana"))
+    await asyncio.to_thread(client.read_until, b"application/grpc")
+    await server.ListBots()  # the stream is idle after this
+    request = PlayRequest(commands=[{"roll": {"game_id": "none"}}]).SerializeToString()
+    client.send(stream, len(request).to_bytes(5) + request)
+    await asyncio.to_thread(client.read_until, b"game")
+    client.send(stream, b"", is_last=True)
+    await until(lambda: not is_open(client.socket))
+    assert dropped() == 1
 
 
 async def test_a_call_with_no_request_is_refused(server):

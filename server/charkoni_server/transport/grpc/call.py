@@ -150,6 +150,7 @@ class Call:
         if refusal is not None:
             await self._refuse(refusal)
         self._wait_for_reader(len(answer or b""))
+        await self._finish_writing()
         return answer
 
     async def as_stream(self, work: Callable[["Call"], Awaitable[None]], places: HoldPool) -> None:
@@ -159,7 +160,6 @@ class Call:
             if not self._is_trusted:
                 place.resize(1)
             await work(self)
-            await self._finish_writing()
         finally:
             self._link.streams -= 1
             place.release()
