@@ -380,7 +380,9 @@ class Entrant(_message.Message):
     state: Global___EntrantState.ValueType
     """Whether it is still playing."""
     team_code: _builtins.str
-    """Lets the rest of a gathering team join. Only `EnterTournament` gives it."""
+    """Lets the rest of a gathering team join. `EnterTournament` gives it, and so does `GetEntrant` to the team's players
+    and to those who run the tournament. Lists and watches leave it out.
+    """
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntrantPlayer]:
         """Its players, in the order that they came."""

@@ -256,7 +256,8 @@ export type Entrant = Message<"charkoni.v1.Entrant"> & {
   players: EntrantPlayer[];
 
   /**
-   * Lets the rest of a gathering team join. Only `EnterTournament` gives it.
+   * Lets the rest of a gathering team join. `EnterTournament` gives it, and so does `GetEntrant` to the team's players
+   * and to those who run the tournament. Lists and watches leave it out.
    *
    * @generated from field: string team_code = 4;
    */
