@@ -3,11 +3,28 @@ and never a token, a seed or a whole request."""
 
 import json
 import logging
+import time
 from datetime import UTC, datetime
 
 log = logging.getLogger("charkoni")
 
 _STANDARD_ATTRIBUTES = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
+
+
+class Throttle:
+    """Keeps a condition that lasts from filling the log."""
+
+    def __init__(self, seconds: float = 30) -> None:
+        self._seconds = seconds
+        self._quiet_until: dict[str, float] = {}
+
+    def allows(self, subject: str) -> bool:
+        """`subject` must be one of a few fixed texts, since each is remembered."""
+        now = time.monotonic()
+        if now < self._quiet_until.get(subject, 0):
+            return False
+        self._quiet_until[subject] = now + self._seconds
+        return True
 
 
 def _fields(record: logging.LogRecord) -> dict[str, object]:

@@ -18,6 +18,11 @@ KEPT_FOR_MOVES = 0.25
 BULKY_AT_ONCE = 4  # of each method
 
 
+def _tokenless_name(address: str, purpose: str) -> str:
+    """Each purpose has its own account, so a flood of one leaves the address's newcomers the rest."""
+    return f"{purpose} {network_of(address)}"
+
+
 class Shares:
     def __init__(self, max_in_flight: int, work_limit: float, is_local: bool) -> None:
         self.accounts = Accounts(work_limit, is_local)
@@ -30,12 +35,11 @@ class Shares:
         return Job(self.turns, self.accounts.of(caller), is_urgent)
 
     def tokenless_job(self, address: str, purpose: str) -> Job:
-        """Each purpose has its own account, so a flood of one leaves the address's newcomers the rest."""
-        network = network_of(address)
-        return Job(self.turns, self.accounts.named(f"{purpose} {network}", address=network), is_urgent=False)
+        account = self.accounts.named(_tokenless_name(address, purpose), address=network_of(address))
+        return Job(self.turns, account, is_urgent=False)
 
     def has_tokenless_account(self, address: str, purpose: str) -> bool:
-        return self.accounts.has(f"{purpose} {network_of(address)}")
+        return self.accounts.has(_tokenless_name(address, purpose))
 
     def stream_job(self, caller: Caller, is_urgent: bool) -> Job:
         """For the life of a stream, whose many small steps are no costly call."""

@@ -12,7 +12,7 @@ from prometheus_client import Counter
 
 from charkoni.v1.errors_pb2 import ErrorReason
 from charkoni_server.base.errors import ApiError, StartupError
-from charkoni_server.base.logs import log
+from charkoni_server.base.logs import Throttle, log
 from charkoni_server.base.settings.store import StoreSettings
 from charkoni_server.store.cluster import Cluster
 from charkoni_server.store.connection import Argument, Command, Connection
@@ -35,7 +35,6 @@ from charkoni_server.store.url import parse_url
 __all__ = ["LinkChangedError", "Store", "WrongTypeError"]
 
 RETRY_SECONDS = 0.25
-REPORT_SECONDS = 30
 # Inside a script, Redis gives these the code of a fault in the script itself.
 _DENIED = re.compile(r"\bNOPERM |ACL failure|user executing the script")
 _MID_MIGRATION = re.compile("non local key|cluster is down|hash slot")
@@ -58,7 +57,7 @@ class Store:
         self._settings = settings
         self._is_open = False
         self._start_by = time.monotonic() + settings.redis_wait
-        self._report_after: dict[str, float] = {}
+        self._reports = Throttle()
         self.keys = Keys(settings.key_prefix)
         self.is_cluster = False
 
@@ -210,8 +209,7 @@ class Store:
         return unavailable
 
     def _warn_now_and_then(self, message: str, error: BaseException) -> None:
-        if (now := time.monotonic()) >= self._report_after.get(message, 0):
-            self._report_after[message] = now + REPORT_SECONDS
+        if self._reports.allows(message):
             log.warning(message, extra={"cause": str(error)})
 
     async def _try_to_open(self) -> None:

@@ -5,6 +5,10 @@ from ipaddress import ip_address, ip_network
 
 MOST_HOPS = 16
 FORWARDING_HEADERS = "x-forwarded-for", "forwarded", "x-real-ip"
+FORWARDED_IN_LOCAL_USE = (
+    "this request came through a proxy, and the server is in local use, where everybody is trusted; "
+    "name the proxy in --trusted-proxies, or set CHARKONI_SIGNING_KEY"
+)
 
 
 class Proxies:

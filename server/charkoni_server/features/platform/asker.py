@@ -1,7 +1,6 @@
 """Puts one question to the platform's hook, and keeps a slow hook or a flood from holding up the rest."""
 
 import collections
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,7 +10,7 @@ from prometheus_client import Counter, Histogram
 from charkoni.v1.errors_pb2 import ErrorReason
 from charkoni.v1.hook_service_pb2 import AskRequest, AskResponse
 from charkoni_server.base.errors import ApiError
-from charkoni_server.base.logs import log
+from charkoni_server.base.logs import Throttle, log
 from charkoni_server.base.metrics import LATENCY_BUCKETS
 from charkoni_server.base.settings import Settings
 from charkoni_server.base.text import is_control
@@ -27,7 +26,6 @@ MAX_REFUSAL_CHARACTERS = 300
 RETRY_SECONDS = 1
 PARTS_OF_ROOM = 4  # a call that waits for the hook is in progress, and moves need the other parts
 CROWDED_SHARES = 32
-REPORT_SECONDS = 30
 
 QUESTIONS = Counter(
     "charkoni_hook_questions",
@@ -65,7 +63,7 @@ class Asker:
         self._waiting: collections.Counter[str] = collections.Counter()  # by address
         self._is_limited = settings.rate_limit != 0 and not settings.is_local
         self._rate = Rate(store, "hook", QUESTIONS_A_SECOND, QUESTION_BURST)
-        self._report_after = 0.0
+        self._reports = Throttle()
 
     async def forget_idle(self) -> None:
         self._rate.forget_idle()
@@ -112,6 +110,5 @@ class Asker:
                 del self._waiting[address]
 
     def _report(self, error: PostError) -> None:
-        if (now := time.monotonic()) >= self._report_after:
-            self._report_after = now + REPORT_SECONDS
+        if self._reports.allows("failure"):
             log.warning("the hook failed, so players are refused", extra={"cause": str(error)})

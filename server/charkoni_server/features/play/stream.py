@@ -127,7 +127,7 @@ class PlayStream:
         commands: Sequence[pb.Command] = () if request is None else request.commands
         if len(commands) == 1:
             self._job.charge(self._command_seconds)
-            self._running[self._spawn(self._answer(commands[0]))] = None
+            self._begin(commands[0])
             if not self._is_far_ahead() and self._requests.rest(self._on_request):
                 return
             commands = ()
@@ -159,8 +159,11 @@ class PlayStream:
             else:
                 await self._job.turn(len(commands) * self._command_seconds, is_refusable=False)
             for command in commands:
-                self._running[self._spawn(self._answer(command))] = None
+                self._begin(command)
             await self._wait_for_room()
+
+    def _begin(self, command: pb.Command) -> None:
+        self._running[self._spawn(self._answer(command))] = None
 
     async def _wait_for_room(self) -> None:
         while self._is_far_ahead():

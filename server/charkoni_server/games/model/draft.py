@@ -106,13 +106,13 @@ class Draft:
 
     def start(self) -> None:
         """Close the room, whose seats must all be taken. Play begins now, or after `start_wait`."""
-        if self.game.options.start_wait.ToMilliseconds() and self.absent_seats():
+        if self.game.options.start_wait.ToMilliseconds() and seats_without_entropy(self.game):
             self.enter(STARTING)
         else:
             self.begin_play()
 
     def begin_if_all_present(self) -> None:
-        if self.game.phase == STARTING and not self.absent_seats():
+        if self.game.phase == STARTING and not seats_without_entropy(self.game):
             self.begin_play()
 
     def begin_play(self) -> None:
@@ -126,9 +126,6 @@ class Draft:
             shares.begin(entry, self.state)
         self.enter(PLAYING)
         entry.notices.add().turn_started.seat = self.state.seat
-
-    def absent_seats(self) -> list[int]:
-        return seats_without_entropy(self.game)
 
     def forgive_timeouts(self, seat: int) -> None:
         entry = self.entry

@@ -7,6 +7,7 @@ from charkoni.v1.game_pb2 import EndReason, Game, Seat, SeatKind, TakeoverReason
 from charkoni_audit import endings, places
 from charkoni_server.games.model.draft import Draft
 from charkoni_server.games.model.phases import FINISHED, STARTING
+from charkoni_server.games.model.setup import seats_without_entropy
 
 GRACE_TIMEOUTS = 2
 
@@ -51,7 +52,7 @@ def time_out(draft: Draft) -> None:
 
 def begin_without_the_absent(draft: Draft) -> None:
     if draft.game.options.replace_absent_players:
-        hand_over(draft, draft.absent_seats(), TakeoverReason.TAKEOVER_REASON_ABSENT)
+        hand_over(draft, seats_without_entropy(draft.game), TakeoverReason.TAKEOVER_REASON_ABSENT)
     if draft.game.phase == STARTING:
         draft.begin_play()
 

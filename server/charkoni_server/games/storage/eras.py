@@ -15,7 +15,7 @@ from typing import Literal
 from charkoni.v1.errors_pb2 import ErrorReason
 from charkoni_server.base.background import Background
 from charkoni_server.base.errors import ApiError
-from charkoni_server.base.logs import log
+from charkoni_server.base.logs import Throttle, log
 from charkoni_server.games.storage import release_one
 from charkoni_server.store.channels import Channels, Listener
 from charkoni_server.store.keys import PARTITIONS
@@ -66,7 +66,7 @@ class Eras:
         self._joinings = store.keys.channel("witnesses")
         self._has_news = asyncio.Event()
         self._has_joined = False
-        self._report_after: dict[str, float] = {}
+        self._reports = Throttle(LEASE_MS / 1000)
         self._is_beside_release_1 = False
         self._keeping: asyncio.Task[None] | None = None
         self.name = f"w:{secrets.token_hex(5)}"
@@ -152,8 +152,7 @@ class Eras:
 
     def _report(self, cause: str) -> None:
         """One event usually gives every partition the same cause."""
-        if (now := time.monotonic()) >= self._report_after.get(cause, 0):
-            self._report_after[cause] = now + LEASE_MS / 1000
+        if self._reports.allows(cause):
             log.info("a loss cannot be ruled out, so games in play get fresh seeds", extra={"cause": cause})
 
 

@@ -1,10 +1,9 @@
 """What becomes of a player's roll that waited for others to add entropy before the game's first throw."""
 
 from charkoni.v1.game_service_pb2 import RollRequest
-from charkoni_server.games.model import seating
 from charkoni_server.games.model.snapshot import Snapshot
 from charkoni_server.games.storage.journal import Journal
-from charkoni_server.games.storage.reseeding import MAX_WAITING_VERSIONS, as_answer_to
+from charkoni_server.games.storage.reseeding import MAX_WAITING_VERSIONS, as_answer_to, throw_among
 from charkoni_server.identity.caller import Caller
 
 
@@ -23,7 +22,4 @@ async def already_made(
     before, *later = await journal.replay(latest, request.version - 1, MAX_WAITING_VERSIONS) or [latest]
     if not (later and before.entropy_deadline_ms) or later[0].state.throws:
         return None
-    seat = before.state.seat
-    if seating.named_seat(request) not in (None, seat) or not latest.setup.acts_for(caller, seat):
-        return None
-    return next((snapshot for snapshot in later if snapshot.entry.faces), None)
+    return throw_among(later, request, latest, caller)

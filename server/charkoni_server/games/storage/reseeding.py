@@ -53,10 +53,17 @@ async def already_made(
     snapshots = await journal.replay(latest, max(request.version, reseed.version), MAX_WAITING_VERSIONS)
     if not (snapshots and snapshots[0].has_unused_reseed):
         return None
-    seat = snapshots[0].state.seat
+    return throw_among(snapshots, request, latest, caller)
+
+
+def throw_among(
+    since_wait: list[Snapshot], request: RollRequest, latest: Snapshot, caller: Caller
+) -> Snapshot | None:
+    """The throw that ended a wait, if the caller's roll is for the seat that was waiting."""
+    seat = since_wait[0].state.seat
     if seating.named_seat(request) not in (None, seat) or not latest.setup.acts_for(caller, seat):
         return None
-    return next((snapshot for snapshot in snapshots if snapshot.entry.faces), None)
+    return next((snapshot for snapshot in since_wait if snapshot.entry.faces), None)
 
 
 def stop_if_asked(request: RollRequest | MoveRequest, snapshot: Snapshot, caller: Caller) -> None:

@@ -16,18 +16,14 @@ from charkoni_server.transport.grpc import call as grpc_call
 from charkoni_server.transport.grpc.call import Call
 from charkoni_server.transport.grpc.health import Health
 from charkoni_server.transport.grpc.port import GrpcPort
-from charkoni_server.transport.proxies import FORWARDING_HEADERS
+from charkoni_server.transport.proxies import FORWARDED_IN_LOCAL_USE, FORWARDING_HEADERS
 from charkoni_server.transport.quotas import Quotas
 from charkoni_server.transport.router import Endpoint, Router
 
 
 async def _refuse_if_forwarded(call: Call) -> None:
     if not call.headers.keys().isdisjoint(FORWARDING_HEADERS):
-        await call.abort(
-            grpc.StatusCode.PERMISSION_DENIED,
-            "this call came through a proxy, and the server is in local use, where everybody is trusted; "
-            "name the proxy in --trusted-proxies, or set CHARKONI_SIGNING_KEY",
-        )
+        await call.abort(grpc.StatusCode.PERMISSION_DENIED, FORWARDED_IN_LOCAL_USE)
 
 
 def _handler(
