@@ -64,6 +64,25 @@ test("a stream asks the platform for a fresh token, but only once", async () => 
   await assert.rejects(refused.next(), { reason: "TOKEN_EXPIRED", code: Code.Unauthenticated });
 });
 
+test("a token that is missing is named as the cause", async () => {
+  for (const token of [null, () => undefined])
+    await assert.rejects(new Client({ url, token }).signIn(), { reason: "TOKEN_INVALID" });
+});
+
+test("a field that a request lacks is refused, and never dropped", async () => {
+  const client = new Client({ url });
+  for (const [changes, message] of [
+    [{ options: { visiblity: sdk.Visibility.PRIVATE } }, /options has no field "visiblity"; .*visibility/],
+    [{ seats: [ME, { bot: "hard" }] }, /seats\[1\] .*write \{ occupant: \{ case: "bot", value \} \}/],
+    [{ seats: [ME, { occupant: { bot: "hard" } }] }, /occupant takes \{ case, value \}/],
+    [{ options: { pace: 0 } }, /options.pace takes a Duration, not a number/],
+  ])
+    await assert.rejects(newGame(client, changes), { name: "TypeError", message });
+  await assert.rejects(client.players.watchInbox({ after: "1" }).next(), /no field "after"/);
+  const room = await newGame(client, { seats: [ME, { occupant: { case: undefined } }], options: undefined });
+  assert.equal((await newGame(client, { options: room.options })).phase, Phase.PLAYING);
+});
+
 test("refusals carry their reason, whichever way they come", async () => {
   const client = new Client({ url });
   const { gameId } = await newGame(client);

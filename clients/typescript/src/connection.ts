@@ -5,6 +5,7 @@ import type { DescMessage, DescMethod, DescMethodUnary, Message, MessageShape } 
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import { CharkoniError, fromFailedCall, isUnauthenticated } from "./errors.js";
+import { checkFields } from "./fields.js";
 import type { Identity } from "./identity.js";
 import { Socket, type SocketSettings } from "./socket.js";
 import { pauseAfter, sleep, throwIfCancelled } from "./waiting.js";
@@ -32,6 +33,7 @@ export const newRequestId = () => bytesToHex(randomBytes(16));
 
 /** A request of our own, which keeps one `requestId` through all its attempts. */
 function prepared(method: DescMethod, fields: object): Message {
+  checkFields(method.input, fields);
   const request = clone(method.input, create(method.input, fields as never));
   if ("requestId" in request) request.requestId ||= newRequestId();
   return request;

@@ -42,7 +42,8 @@ export class Account extends Identity {
   }
 
   protected async freshToken() {
-    const token = (typeof this.source === "string" ? this.source : await this.source()).trim();
+    const given: unknown = typeof this.source === "function" ? await this.source() : this.source;
+    const token = typeof given === "string" ? given.trim() : "";
     if (/^[\w.-]+$/.test(token)) return token;
     const message = "the token is empty, or has characters that no token has";
     throw new CharkoniError(Code.Unauthenticated, message, { reason: "TOKEN_INVALID" });
