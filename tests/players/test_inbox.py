@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 
 from charkoni.v1.player_pb2 import InboxItem, NextRound
+from charkoni_client import AsyncClient
 from charkoni_server.features.players import inboxes
 from tests.matchmaking.queueing import DUEL
 from tests.players.helpers import PENDING, challenge, news, next_item, told_of
@@ -94,6 +95,9 @@ async def test_a_flood_of_one_kind_pushes_out_only_its_own_and_the_gap_is_told(s
     assert whole.items[0].HasField("challenge") and whole.items[1].next_round.round == 5
     assert (await ana.GetInbox(cursor=cursor)).has_gap
     assert not (await ana.GetInbox(cursor=whole.items[1].cursor)).has_gap
+    async with AsyncClient(server.address, token=ana.token) as client:
+        watched = await anext(client.watch_inbox(cursor=cursor))
+    assert watched.has_gap and watched.items == whole.items[1:]
 
 
 async def test_items_that_have_lapsed_take_no_room(server, ana):

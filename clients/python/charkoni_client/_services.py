@@ -48,6 +48,10 @@ def _unless_heartbeat(message: chat.WatchChatResponse) -> list[chat.WatchChatRes
     return [message] if message.messages or message.signals or message.HasField("presence") else []
 
 
+def _if_inbox_news(inbox: Inbox) -> list[Inbox]:
+    return [inbox] if inbox.items or inbox.has_gap else []
+
+
 def _same_ticket(request: queues.WatchTicketRequest, message: queues.WatchTicketResponse) -> None:
     request.ticket_id = message.ticket.ticket_id or request.ticket_id
 
@@ -197,7 +201,7 @@ class Services:
     get_ice_servers = unary(chat.GetIceServersRequest, chat.IceServers)
 
     get_inbox = unary(players.GetInboxRequest, Inbox)
-    watch_inbox = streamed(players.WatchInboxRequest, Inbox, lambda one: one.items, _after_message)
+    watch_inbox = streamed(players.WatchInboxRequest, Inbox, _if_inbox_news, _after_message)
     create_challenge = unary(players.CreateChallengeRequest, Challenge)
     get_challenge = unary(players.GetChallengeRequest, Challenge)
     list_challenges = paged(

@@ -39,8 +39,11 @@ def inbox(
         tell_item(item, own_id, sign_in)
     if follow:
         with sign_in.client(retry_for=FOLLOW_RETRY_SECONDS) as client:
-            for item in client.watch_inbox(cursor=first.cursor):
-                tell_item(item, own_id, sign_in)
+            for news in client.watch_inbox(cursor=first.cursor):
+                if news.has_gap:
+                    say("Your inbox was full, so some older items were dropped.")
+                for item in news.items:
+                    tell_item(item, own_id, sign_in)
     elif not first.items:
         say("Nothing waits for you.")
 
