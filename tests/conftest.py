@@ -4,11 +4,13 @@
 Otherwise those marked `cluster` run on a cluster as well.
 """
 
+import os
 import random
 import secrets
 import signal
 from contextlib import AsyncExitStack, ExitStack
 from functools import cache
+from pathlib import Path
 
 import grpc
 import pytest
@@ -36,6 +38,8 @@ def pytest_addoption(parser):
 def pytest_configure():
     # A shell's background job ignores SIGINT, and so would the programs that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Where `make` puts Redis and the other programs, so that a bare `pytest` finds them too.
+    os.environ["PATH"] += f"{os.pathsep}{Path(__file__).parents[1] / '.tools/bin'}"
 
 
 def pytest_generate_tests(metafunc):
