@@ -1,5 +1,6 @@
 """What the page and the terminal need of a board."""
 
+from collections import Counter
 from itertools import pairwise
 
 from hypothesis import given
@@ -19,13 +20,19 @@ class BoardChecks:
     ) -> None:
         board = new_game(kind.name, seats).board
         squares = [square for cell in board.cells for square in grid_squares(cell)]
-        assert len(squares) == len(set(squares))
-        assert all(0 <= x < board.columns <= MOST_COLUMNS and 0 <= y < board.rows for x, y in squares)
+        shared = [square for square, cells in Counter(squares).items() if cells > 1]
+        assert not shared, f"several cells take these squares of the text grid: {shared}"
+        assert board.columns <= MOST_COLUMNS
+        outside = [(x, y) for x, y in squares if not (0 <= x < board.columns and 0 <= y < board.rows)]
+        assert not outside, f"these squares are outside the text grid: {outside}"
         for index, cell in enumerate(board.cells):
             left, top, right, bottom = bounds(cell)
             assert cell.id == index
-            assert 0 <= left < right <= board.width and 0 <= top < bottom <= board.height
-            assert all(left < x < right and top < y < bottom for x, y in (cell.center, *cell.spots))
+            is_in_picture = 0 <= left < right <= board.width and 0 <= top < bottom <= board.height
+            assert is_in_picture, f"cell {index} ({cell.kind}) does not fit in the picture"
+            for x, y in (cell.center, *cell.spots):
+                is_in_cell = left < x < right and top < y < bottom
+                assert is_in_cell, f"the spot ({x}, {y}) is outside cell {index} ({cell.kind})"
 
     def test_every_route_leads_from_a_nest_with_room_for_all_to_a_home(
         self, kind: GameType, seats: int
@@ -49,4 +56,6 @@ class BoardChecks:
             hops.update(pairwise((action.from_cell, *action.path)))
         for ends in hops:
             cells = [states[0].board.cells[end] for end in ends]
-            assert any(cell.kind in ("nest", "jail", "rest") for cell in cells) or are_neighbours(*cells)
+            assert any(cell.kind in ("nest", "jail", "rest") for cell in cells) or are_neighbours(*cells), (
+                f"a path hops between cells {ends}, which are not neighbours in the picture"
+            )

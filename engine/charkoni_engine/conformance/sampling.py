@@ -33,14 +33,14 @@ def draw_start(data: st.DataObject, kind: GameType, seats: int) -> State:
     rules: dict[str, int] = {}
     for option in kind.options:
         if option.name != "max_throws":
-            wider = {**rules, option.name: data.draw(_values_of(option), option.name)}
+            wider = {**rules, option.name: data.draw(_values_of(option), label=option.name)}
             try:
                 new_game(kind.name, seats, wider)
             except InvalidRulesError:
                 continue
             rules = wider
     start = new_game(kind.name, seats, rules)
-    if data.draw(st.booleans(), "from a position"):
+    if data.draw(st.booleans(), label="from a position"):
         game, rng = start.table().game, Rng(data.draw(seeds))
         choices = [*range(game.lowest_step, game.last_step + 1), *[game.last_step - n for n in range(4)] * 4]
         for _ in range(100):
