@@ -1,4 +1,4 @@
-# Build from the repository's root:  docker build -f deploy/Dockerfile -t charkoni:1.0.0 .
+# Build from the repository's root:  docker build -f deploy/Dockerfile -t charkoni:VERSION .
 ARG PYTHON_VERSION=3.11
 
 FROM node:22-bookworm-slim AS page

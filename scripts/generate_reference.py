@@ -121,7 +121,8 @@ def settings() -> Iterator[str]:
     yield (
         "Each setting is a flag of `charkoni serve` and a variable: `--redis-url` is `CHARKONI_REDIS_URL`. "
         "The flag wins. A switch turns off as `--no-web` or `CHARKONI_WEB=false`, and a list is separated by "
-        "commas. Give secrets as variables, since other users of a machine can read a command line."
+        "commas. Give secrets as variables, since other users of a machine can read a command line. "
+        "Some defaults differ in [local use](../platforms/security.md#local-use)."
     )
     for group in GROUPS:
         rows = [

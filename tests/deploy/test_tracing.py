@@ -136,7 +136,7 @@ async def test_play_goes_on_while_the_receiver_is_away(start_server):
 
 async def test_without_the_extra_the_server_says_what_to_install(start_server, monkeypatch):
     monkeypatch.setitem(sys.modules, "charkoni_server.transport.tracing.export", None)
-    with pytest.raises(StartupError, match="tracing extra"):
+    with pytest.raises(StartupError, match=r"tracing extra: pip install 'charkoni\[tracing]'"):
         await start_server(otlp_endpoint=f"http://127.0.0.1:{free_port()}")
 
 

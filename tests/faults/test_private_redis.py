@@ -1,7 +1,10 @@
 """The Redis that a server runs for itself loses nothing, and comes back by itself."""
 
 import os
+import re
 import signal
+import subprocess
+from pathlib import Path
 
 import pytest
 import redis
@@ -63,6 +66,30 @@ async def test_in_a_container_its_limit_is_a_quarter_of_the_containers(tmp_path,
     async with private_redis(Settings(data_dir=tmp_path)):
         with client_of(tmp_path) as client:
             assert client.config_get("maxmemory") == {"maxmemory": str(64 * 2**20)}
+
+
+async def test_the_manuals_commands_back_it_up_and_restore_it(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/operators/operation.md").read_text("utf-8")
+    back_up, restore = [block for block in re.findall(r"```sh\n(.*?)```", page, re.S) if "$data" in block]
+    folder = tmp_path / ".local/share/charkoni"
+
+    def run(script):
+        variables = os.environ | {"HOME": str(tmp_path), "data": str(folder)}
+        subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=variables, check=True)
+
+    async with private_redis(Settings(data_dir=folder)):
+        with client_of(folder) as client:
+            client.set("before", 1)
+            run(back_up)
+            client.set("lost", 1)
+    assert (tmp_path / "backup.rdb").stat().st_mode & 0o077 == 0
+    run(restore)
+    async with private_redis(Settings(data_dir=folder)):
+        with client_of(folder) as client:
+            client.set("after", 1)
+    async with private_redis(Settings(data_dir=folder)):
+        with client_of(folder) as client:
+            assert set(client.keys()) == {b"before", b"after"}
 
 
 async def test_when_it_is_killed_it_is_started_again_with_every_move(start_server, tmp_path):

@@ -26,8 +26,8 @@ class GameSettings(BaseModel):
         None,
         ge=1,
         le=2**30,
-        description="MiB of Redis that players share: its maxmemory, or 1,024 if that is unset or hidden. "
-        "None in local use.",
+        description="MiB of Redis that players share. If unset, it is Redis's maxmemory, or else 1,024; "
+        "in local use there is then no limit.",
     )
     words_dir: Annotated[Path, AfterValidator(Path.expanduser)] | None = Field(
         None, description="A folder of language files, such as fr.toml, that add to the games' words."

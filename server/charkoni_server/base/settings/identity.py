@@ -75,10 +75,12 @@ class IdentitySettings(BaseModel):
     tls_key: Path | None = Field(None, description="Its PEM private key.")
 
     rate_limit: Rate | None = Field(
-        None, description="Calls a second for one player: 100, or a service's in local use. 0 is no limit."
+        None, description="Calls a second for one player: 100 if unset. 0 is no limit."
     )
     rate_burst: Count | None = Field(
-        None, ge=1, description="Calls that a player can save up: 20,000, or 2 s of a rate limit that is set."
+        None,
+        ge=1,
+        description="Calls that a player can save up: 20,000 if unset, or 2 s of any --rate-limit you set.",
     )
     work_limit: float = Field(
         0.1,
@@ -88,20 +90,26 @@ class IdentitySettings(BaseModel):
     )
     address_rate_limit: Rate | None = Field(
         None,
-        description="Calls a second with no token from one address: 500, or a service's in local use. "
-        "0 is no limit.",
+        description="Calls a second with no token from one address: 500 if unset. 0 is no limit.",
     )
     max_open_games: Count | None = Field(
-        None, description="Unfinished games for one player: 100, or a service's in local use. 0 is no limit."
+        None, description="Unfinished games for one player: 100 if unset. 0 is no limit."
     )
     max_streams: Count | None = Field(
-        None, description="Open streams for one player: 100, or a service's in local use. 0 is no limit."
+        None, description="Open streams for one player: 100 if unset. 0 is no limit."
     )
-    service_rate_limit: Rate = Field(100_000, description="Calls a second for one service. 0 is no limit.")
+    service_rate_limit: Rate = Field(
+        100_000,
+        description="Calls a second for one service, and the default for all in local use. 0 is no limit.",
+    )
     service_max_open_games: Count = Field(
-        100_000, description="Unfinished games for one service. 0 is no limit."
+        100_000,
+        description="Unfinished games for one service, and the default for all in local use. 0 is no limit.",
     )
-    service_max_streams: Count = Field(100_000, description="Open streams for one service. 0 is no limit.")
+    service_max_streams: Count = Field(
+        100_000,
+        description="Open streams for one service, and the default for all in local use. 0 is no limit.",
+    )
 
     @property
     def has_platform(self) -> bool:

@@ -26,13 +26,14 @@ class ProcessSettings(BaseModel):
     max_connections: int | None = Field(
         None,
         ge=0,
-        description="Connections on each port, beside services': 10,000. "
+        description="Connections on each port, not counting those of services: 10,000 if unset. "
         "With 0, or in local use, as many as there are files for.",
     )
     max_replica_streams: int | None = Field(
         None,
         ge=0,
-        description="Open streams on a replica, beside services': 8,000. With 0, or in local use, no limit.",
+        description="Open streams on a replica, not counting those of services: 8,000 if unset. "
+        "With 0, or in local use, no limit.",
     )
     heartbeat_interval: Seconds = Field(15, description="Seconds between heartbeats on a stream.")
     max_connection_age: Seconds = Field(

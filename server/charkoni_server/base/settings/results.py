@@ -11,7 +11,7 @@ class ResultSettings(BaseModel):
     max_results: int = Field(
         100_000,
         ge=1,
-        description="Results that are kept of one creator's games, at about a kilobyte each; the oldest go.",
+        description="Results that are kept of one creator's games. Past it, the oldest are dropped.",
     )
     share_results: bool = Field(
         False, description="Give a service's feed the games that others created too, except private ones."

@@ -44,7 +44,9 @@ UNDELIVERED = Gauge(
     "Webhooks that are new, failing or given_up. All replicas report the same.",
     ("state",),
 )
-HELD_BYTES = Gauge("charkoni_webhook_backlog_bytes", "What they count towards `--webhook-backlog`.")
+HELD_BYTES = Gauge(
+    "charkoni_webhook_backlog_bytes", "Bytes of undelivered webhooks, which `--webhook-backlog` limits."
+)
 DROPPED = Counter("charkoni_webhooks_dropped", "Undelivered webhooks deleted for want of room, or for age.")
 
 

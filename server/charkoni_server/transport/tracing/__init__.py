@@ -23,6 +23,8 @@ def open_tracing(settings: Settings, cleanup: AsyncExitStack) -> Tracing:
         from charkoni_server.transport.tracing.export import open_tracer
         from charkoni_server.transport.tracing.spans import TracedCalls, traced_commands
     except ModuleNotFoundError:
-        raise StartupError("--otlp-endpoint needs the tracing extra: pip install '.[tracing]'") from None
+        raise StartupError(
+            "--otlp-endpoint needs the tracing extra: pip install 'charkoni[tracing]'"
+        ) from None
     tracer = open_tracer(settings, cleanup)
     return Tracing(partial(TracedCalls, tracer), partial(traced_commands, tracer))
