@@ -4,7 +4,6 @@ import json
 import signal
 import subprocess
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -80,29 +79,6 @@ def test_shards_of_other_runs_or_that_overlap_are_not_merged():
     report(*RUN, "--shard", "1/3", "--records", "c")
     assert "seed 1, not 0" in charkoni("arena-merge", "a", "b").stderr
     assert "both hold game 10" in charkoni("arena-merge", "a", "c").stderr
-
-
-def rewrite_run(name, **fields):
-    heading, *games = Path(name).read_text().splitlines(keepends=True)
-    changed = json.loads(heading)
-    changed["run"] |= fields
-    Path(name).write_text("".join([json.dumps(changed) + "\n", *games]))
-
-
-def test_releases_are_not_mixed_but_the_files_of_an_earlier_one_merge():
-    first = [*RUN, "--shard", "0/2", "--records", "a"]
-    run = report(*first)["run"]
-    assert (run["format_version"], run["release"]) == (1, version("charkoni"))
-    Path("b").write_text(charkoni(*RUN, "--shard", "1/2", "--json").stdout)
-    rewrite_run("a", release="0.9.0")
-    written = Path("a").read_bytes()
-    for result in (charkoni(*first), charkoni("arena-merge", "a", "b"), charkoni("arena-merge", "b", "a")):
-        assert (result.exit_code, result.stdout, Path("a").read_bytes()) == (2, "", written)
-        assert "release" in result.stderr and "0.9.0" in result.stderr
-    rewrite_run("b", release="0.9.0")
-    whole = report(*RUN)
-    whole["run"]["release"] = "0.9.0"
-    assert report("arena-merge", "a", "b") == whole
 
 
 def test_a_later_format_is_refused_as_such_whatever_its_shape():

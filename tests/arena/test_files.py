@@ -1,4 +1,4 @@
-"""Positions, records with moves, and the files of other machines, shells and releases."""
+"""Positions, records with moves, and the files of other machines and shells."""
 
 import hashlib
 import json
@@ -11,20 +11,11 @@ from charkoni_engine import new_game
 from tests.arena.commands import EXAMPLES, charkoni, report
 
 RUN = ["arena", "ludo", "--bots", "easy,random", "--rule", "pieces=2", "--games", "8", "--workers", "1"]
-RELEASE_ONE = Path(__file__).parent / "release_one"
 ABOUT_TO_WIN = {"steps": [[57, 56], [0, 0]]}
 
 
 def lines_of(name):
     return [json.loads(line) for line in Path(name).read_text().splitlines()]
-
-
-def test_the_files_of_release_one_merge_and_its_games_are_still_played_alike():
-    merged = report("arena-merge", str(RELEASE_ONE / "records.jsonl"), str(RELEASE_ONE / "report.json"))
-    assert (merged["games"], merged["run"]["release"]) == (10, "1.0.0")
-    shutil.copy(EXAMPLES / "local_bot.py", "hunter.py")
-    run = "arena ludo --bots hunter.py:Hunter,easy,random,medium --games 10 --seed 3 --rule max_throws=120"
-    assert report(*run.split(), "--workers", "1")["bots"] == merged["bots"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32", "utf-8-sig"])
@@ -83,7 +74,8 @@ def test_a_run_that_lists_only_its_bots_one_file_as_release_one_did_resumes_and_
     del heading["run"]["further_files"], heading["run"]["has_moves"]
     heading["run"]["own_bots"] = {"bot.py:Hunter": hashlib.sha256(Path("bot.py").read_bytes()).hexdigest()}
     Path("old").write_text(f"{json.dumps(heading)}\n{json.dumps(game)}\n")
-    assert report(*run, "--shard", "0/2", "--records", "old")["games"] == 4
+    resumed = charkoni(*run, "--shard", "0/2", "--records", "old")
+    assert "4 games" in resumed.stdout and "without a digest of tactics.py" in resumed.stderr
     report(*run, "--shard", "1/2", "--records", "new")
     assert report("arena-merge", "old", "new")["games"] == 8
     tactics.write_text(tactics.read_text() + "\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .cast import Cast
 from .imports import with_imports
-from .names import OwnBot, OwnClass, OwnProgram, files_of
+from .names import OwnBot, OwnProgram, files_of, scripts_of
 
 
 def digest_of(bot: OwnBot) -> str:
@@ -35,9 +35,8 @@ def further_digests(
 
 
 def _modules(bot: OwnBot) -> Iterator[tuple[str, Path]]:
-    for script in files_of(bot):
-        if isinstance(bot, OwnClass) or script.suffix == ".py":
-            yield from ((str(one.relative_to(script.parent)), one) for one in with_imports(script)[1:])
+    for script in scripts_of(bot):
+        yield from ((str(one.relative_to(script.parent)), one) for one in with_imports(script)[1:])
 
 
 def _named_data(bot: OwnBot) -> Iterator[tuple[str, Path]]:

@@ -10,6 +10,7 @@ from typing import IO, Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from charkoni_cli.long_runs import say
 from charkoni_engine import new_game
 from charkoni_engine.arena import Record, Tally
 
@@ -97,11 +98,22 @@ def _resume(path: Path, file: IO[bytes], run: Run) -> Tally:
         raise ArenaError(
             f"{path} holds another run, with {'; '.join(differences)}. Give --records another name."
         )
+    if change := old.change_of_play(run):
+        raise ArenaError(
+            f"{path} cannot be resumed, since {change}. `charkoni arena-merge` still reports its games. "
+            "Finish it with the release that began it, or give --records another name to start again."
+        )
+    _say_what_is_not_compared([old], run)
     file.truncate(reader.whole_bytes)
     file.seek(-1, 2)
     if file.read(1) != b"\n":
         file.write(b"\n")
     return parts[0].tally
+
+
+def _say_what_is_not_compared(runs: list[Run], whole: Run) -> None:
+    if labels := sorted({label for run in runs for label in whole.further_files.keys() - run.further_files}):
+        say(f"Some games were recorded without a digest of {', '.join(labels)}, so an edit would not show.")
 
 
 def read_parts(path: Path) -> list[Part]:
@@ -221,6 +233,11 @@ def merge_parts(parts: list[Part]) -> tuple[Part, list[range]]:
     for part in sorted(parts, key=lambda part: (part.run.first_game, -part.tally.games)):
         if differences := part.run.differences(first):
             raise ArenaError(f"these are not shards of one run: one has {'; '.join(differences)}")
+        if change := part.run.change_of_play(first):
+            raise ArenaError(
+                f"these shards cannot be merged, since {change}. The shards of each release still merge "
+                "by themselves. For one report, play all the shards with one release."
+            )
         start, stop = part.run.first_game, part.run.first_game + part.tally.games
         if stop <= due:
             continue
@@ -230,4 +247,5 @@ def merge_parts(parts: list[Part]) -> tuple[Part, list[range]]:
         whole.tally.merge(part.tally)
         whole.seconds = max(whole.seconds, part.seconds)
         due = stop
+    _say_what_is_not_compared([part.run for part in parts], first)
     return whole, [games for games in [*missing, range(due, first.plan.games)] if games]

@@ -110,6 +110,11 @@ def files_of(bot: OwnBot) -> list[Path]:
     return [bot.file]
 
 
+def scripts_of(bot: OwnBot) -> list[Path]:
+    """Those of its files that are Python."""
+    return [file for file in files_of(bot) if isinstance(bot, OwnClass) or file.suffix == ".py"]
+
+
 def without_paths(name: str) -> str:
     """What, beside its digest, tells one of a user's bots from another."""
     match read_name(name):

@@ -13,6 +13,7 @@ from .cast import Cast
 from .digests import digest_of, further_digests
 from .errors import ArenaError
 from .names import without_paths
+from .revisions import revisions_of
 
 FORMAT_VERSION = 1  # of records and reports
 MOST_RECORDED_THROWS = 20_000  # of a game whose moves are written, which bounds a line's length
@@ -23,7 +24,7 @@ class Run:
     """Games `first_game` up to `end_game` of a plan, and all else that decides their results."""
 
     format_version: int
-    release: str  # the one that plays the games, since its bots and rules are its own
+    release: str  # the one that began the run
     plan: Plan
     first_game: int
     end_game: int
@@ -32,11 +33,10 @@ class Run:
     has_moves: bool = False  # its records have
     # The SHA-256 of its bots' modules and data. One that only one of two runs lists is not compared.
     further_files: dict[str, str] = field(default_factory=dict)
+    revisions: dict[str, int] = field(default_factory=dict)  # of its rules and built-in bots
 
     def differences(self, other: "Run") -> list[str]:
-        """Why the games of two runs cannot be counted together, if they cannot."""
-        if self.release != other.release:  # their rules may differ too, through no choice of the user's
-            return [f"release {quoted(self.release)}, not {quoted(other.release)}"]
+        """What the two runs were asked to play differently."""
         pairs: dict[str, tuple[object, object]] = {
             name: (getattr(self.plan, name), getattr(other.plan, name)) for name in ("game", "games", "seed")
         }
@@ -44,7 +44,8 @@ class Run:
         if not is_same_cast:
             pairs["bots"] = (self.plan.bots, other.plan.bots)
         if self.plan.game == other.plan.game:
-            pairs |= {name: (value, other.plan.rules.get(name)) for name, value in self.plan.rules.items()}
+            rules, others = self.plan.start().rules, other.plan.start().rules  # with the options added since
+            pairs |= {name: (value, others[name]) for name, value in rules.items()}
         if self.own_bots:
             pairs["move timeout"] = (self.move_timeout_ms, other.move_timeout_ms)
         found = [
@@ -59,6 +60,16 @@ class Run:
             edited |= {label for label, own in self.further_files.items() if theirs.get(label, own) != own}
             found += [f"another version of {name}" for name in sorted(edited)]
         return found
+
+    def change_of_play(self, other: "Run") -> str | None:
+        """Why runs with no `differences` still cannot be counted together, if they cannot."""
+        changed = sorted({part for part, _ in self.revisions.items() ^ other.revisions.items()})
+        if not changed:
+            return None
+        return (
+            f"{' and '.join(changed)} may play these games differently in releases "
+            f"{quoted(self.release)} and {quoted(other.release)}"
+        )
 
     def _bots_without_paths(self) -> list[str]:
         """A file is known by its contents, since machines keep it in different places."""
@@ -77,7 +88,15 @@ def make_run(
     part = plan.shard(int(numbers[1]), int(numbers[2]))
     digests = {name: digest_of(bot) for name, bot in cast.bots.items()}
     further_files = further_digests(plan.bots, cast, sent, records)
-    release, timeout_ms = version("charkoni"), cast.move_timeout_ms
     return Run(
-        FORMAT_VERSION, release, plan, part.start, part.stop, digests, timeout_ms, has_moves, further_files
+        format_version=FORMAT_VERSION,
+        release=version("charkoni"),
+        plan=plan,
+        first_game=part.start,
+        end_game=part.stop,
+        own_bots=digests,
+        move_timeout_ms=cast.move_timeout_ms,
+        has_moves=has_moves,
+        further_files=further_files,
+        revisions=revisions_of(plan, cast),
     )

@@ -1,0 +1,51 @@
+"""How play has changed from release to release, by which runs of two releases know that they agree."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from charkoni_engine.arena import Plan
+from charkoni_engine.bots import BUILT_IN_BOTS
+
+from .cast import Cast
+from .imports import with_imports
+from .names import OwnBot, scripts_of
+
+GAME = "the game"
+HINTS = "rank_actions"
+_NAMES_BUILT_IN_BOTS = re.compile(rb"charkoni_engine(\.|\s+import\s+(\([^)]*|.*)\b)bots\b")
+
+
+class Change(NamedTuple):
+    """After it, the same seed may give other games."""
+
+    part: str  # a built-in bot, `HINTS`, or `GAME` for rules, dice and seating
+    game: str | None = None  # None for all
+    switches: tuple[str, ...] = ()  # if there are any, only while one of these rules is on
+
+    def touches(self, plan: Plan) -> bool:
+        is_switched_on = not self.switches or any(plan.rules.get(name) for name in self.switches)
+        return self.game in (None, plan.game) and is_switched_on
+
+
+# Stored runs hold counts of these, so none is ever removed or altered once it is released.
+CHANGES = (
+    # In 2.0.0, `medium` rounds the worth of several unspent values otherwise, which can decide a tie.
+    Change("medium", "parchis"),
+    Change("medium", "pachar"),
+    Change("medium", "pachisi", ("collect_throws", "split_moves")),
+    Change(HINTS),  # in 2.0.0, from `hard` to `expert`
+)
+
+
+def revisions_of(plan: Plan, cast: Cast) -> dict[str, int]:
+    """How often each part that decides a plan's games has changed. One that never has is left out."""
+    parts = {GAME, *(name.partition(":")[0].strip().casefold() for name in plan.bots)}
+    if any(map(_may_ask_built_in_bots, cast.bots.values())):
+        parts |= {HINTS, *BUILT_IN_BOTS}
+    return dict(Counter(change.part for change in CHANGES if change.part in parts and change.touches(plan)))
+
+
+def _may_ask_built_in_bots(bot: OwnBot) -> bool:
+    texts = (module.read_bytes() for script in scripts_of(bot) for module in with_imports(script))
+    return any(map(_NAMES_BUILT_IN_BOTS.search, texts))
