@@ -20,7 +20,10 @@ def train(
     out: Annotated[
         Path, Option(metavar="FILE", help="Where to write the weights, which play as expert:FILE.")
     ],
-    seats: Annotated[int | None, Option(metavar="N", help="How many seats play.", show_default="4")] = None,
+    seats: Annotated[
+        int | None,
+        Option(metavar="N", help="How many seats play.", show_default="4, where the game has them"),
+    ] = None,
     rule: Annotated[
         list[str] | None, Option(metavar="K=V", help="A house rule. Repeat, or use commas.")
     ] = None,
