@@ -80,7 +80,9 @@ def _set_up(game: Game) -> State:
                 f"it was played under rules_version {game.rules_version}, and this release has {edition}"
             )
         state = first_state(game)
-    except (UnknownGameError, UnknownOptionError) as error:  # a later release may add either
+    except UnknownGameError as error:
+        raise OtherReleaseError(f"{error}; install the package or the later release that adds it") from None
+    except UnknownOptionError as error:  # a later release may add it
         raise OtherReleaseError(str(error)) from None
     except RulesError as error:
         raise MismatchError(f"no game can be set up from it: {error}") from None

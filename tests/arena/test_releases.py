@@ -9,7 +9,7 @@ import pytest
 
 from charkoni_cli.arena.cast import Cast
 from charkoni_cli.arena.files import read_parts
-from charkoni_cli.arena.revisions import revisions_of
+from charkoni_cli.arena.revisions import CHANGES, Change, revisions_of
 from charkoni_engine.arena import tally_games
 from tests.arena import freeze
 from tests.arena.commands import EXAMPLES, charkoni, report
@@ -26,6 +26,12 @@ STORED_REPORTS = [
 @pytest.fixture(autouse=True)
 def in_a_later_release(monkeypatch):
     monkeypatch.setattr("charkoni_cli.arena.run.version", lambda _: "99.0.0")
+
+
+@pytest.fixture
+def medium_has_changed(monkeypatch):
+    changes = [*CHANGES, Change("medium", "parchis"), Change("medium", "pachisi")]
+    monkeypatch.setattr("charkoni_cli.arena.revisions.CHANGES", changes)
 
 
 def holds(later, earlier):
@@ -66,12 +72,16 @@ def test_a_run_of_release_one_is_reported_resumed_and_merged_with_new_shards():
     assert "start_pieces 1, not 0" in charkoni("arena-merge", "old", "other").stderr
 
 
-def test_a_run_whose_bot_now_plays_differently_is_reported_but_never_added_to():
-    written = (ONE / "changed_bot.jsonl").read_bytes()
+def test_medium_settles_ties_as_in_release_one():
+    header, *games = (ONE / "close_ties.jsonl").read_bytes().splitlines()
+    report(*command_of(json.loads(header)["run"]), "--shard", "0/2", "--records", "again")
+    assert Path("again").read_bytes().splitlines()[1:] == games
+
+
+def test_a_run_whose_bot_now_plays_differently_is_reported_but_never_added_to(medium_has_changed):
+    written = (ONE / "close_ties.jsonl").read_bytes()
     Path("old").write_bytes(written)
     run = command_of(json.loads(written.splitlines()[0])["run"])
-    report(*run, "--shard", "0/2", "--records", "again")
-    assert Path("again").read_bytes().splitlines()[1:] != written.splitlines()[1:]
     report(*run, "--shard", "1/2", "--records", "new")
     refused = [
         charkoni(*run, "--shard", "0/2", "--records", "old"),
@@ -90,14 +100,13 @@ def test_a_run_whose_bot_now_plays_differently_is_reported_but_never_added_to():
     [
         ("parchis --bots easy,MEDIUM:near=1", {"medium"}),
         ("parchis --bots easy,random", set()),
-        ("pachisi --bots easy,medium", set()),
-        ("pachisi --bots easy,medium --rule split_moves=on", {"medium"}),
+        ("ludo --bots easy,medium", set()),
         ("parchis --bots easy,alone.py:Hunter", set()),
         ("ludo --bots easy,asking.py:Hunter", {"rank_actions"}),
         ("parchis --bots easy,through.py:Hunter", {"medium", "rank_actions"}),
     ],
 )
-def test_a_run_lists_the_changes_that_reach_its_games(plan, changed):
+def test_a_run_lists_the_changes_that_reach_its_games(medium_has_changed, plan, changed):
     source = (EXAMPLES / "local_bot.py").read_text()
     Path("alone.py").write_text(source + "# It beats some bots.\n")
     Path("asking.py").write_text(source + "from charkoni_engine.bots import rank_actions\n")

@@ -55,6 +55,23 @@ test("a refused token is renewed, and a lost guest is replaced only on request",
   assert.notEqual((await new Client({ ...options, replaceLostGuest: true }).auth.getCaller()).playerId, id);
 });
 
+test("a guest who was replaced comes back once the server takes it again", async () => {
+  const options = { url, storage: newStorage(), storageKey: "me", replaceLostGuest: true };
+  const id = await new Client(options).signIn();
+  const { renewalToken } = JSON.parse(options.storage.values.get("me"));
+  const refuseStored = () => ["token", "renewalToken"].forEach((field) => spoil(options.storage, field));
+  refuseStored();
+  assert.notEqual((await new Client(options).auth.getCaller()).playerId, id);
+  assert.equal(options.storage.values.get("me:replaced"), '["a.b.c"]');
+
+  options.storage.values.set("me:replaced", JSON.stringify(["d.e.f", renewalToken])); // valid again
+  refuseStored();
+  const client = new Client(options);
+  assert.equal((await client.auth.getCaller()).playerId, id);
+  await client.forgetGuest();
+  assert.equal(options.storage.values.size, 0);
+});
+
 test("a stream asks the platform for a fresh token, but only once", async () => {
   const tokens = [EXPIRED_TOKEN, `${TOKEN}\n`];
   const inbox = new Client({ url, token: async () => tokens.shift() }).players.watchInbox();

@@ -50,6 +50,8 @@ export class Account extends Identity {
   }
 }
 
+const MOST_REPLACED = 4;
+
 type GuestOptions = { storage: KeyValueStorage; key: string; name?: string; replaceLostGuest?: boolean };
 
 export class StoredGuest extends Identity {
@@ -72,6 +74,7 @@ export class StoredGuest extends Identity {
   forget() {
     return this.inTurn(async () => {
       await this.options.storage.removeItem(this.options.key);
+      await this.options.storage.removeItem(this.replacedKey);
       this.guest = this.playerId = this.current = undefined;
     });
   }
@@ -88,8 +91,29 @@ export class StoredGuest extends Identity {
       return await this.auth.renewGuest({ renewalToken: guest.renewalToken });
     } catch (error) {
       if (!isUnauthenticated(error) || !this.options.replaceLostGuest) throw error;
-      return this.create(guest);
+      return this.replace(guest);
     }
+  }
+
+  /** The server may have the wrong signing key for a while, so a refused guest is kept for its return. */
+  private async replace(lost: Guest): Promise<Guest> {
+    const { storage } = this.options;
+    const parse = (text: string) => (JSON.parse(text) as unknown[]).map(String);
+    const earlier = (await readStored(storage, this.replacedKey, parse)) ?? [];
+    const kept = [...new Set([...earlier, lost.renewalToken])].slice(-MOST_REPLACED);
+    await storage.setItem(this.replacedKey, JSON.stringify(kept));
+    for (const renewalToken of earlier) {
+      try {
+        return await this.auth.renewGuest({ renewalToken });
+      } catch (error) {
+        if (!isUnauthenticated(error)) throw error;
+      }
+    }
+    return this.create(lost);
+  }
+
+  private get replacedKey() {
+    return `${this.options.key}:replaced`;
   }
 
   private async create(lost?: Guest): Promise<Guest> {

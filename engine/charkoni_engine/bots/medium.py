@@ -83,7 +83,8 @@ class Medium(Policy):
                 return WIN
         if after.seat == table.seat:
             score += ANOTHER_THROW * float(after.earned_throws + (1 if after.must_throw else 0))
-            score += self._unspent(after)
+            for index in range(after.pile_size):  # singly, since rounding decides ties in stored arena runs
+                score += UNSPENT * float(worth_of(after.pile[index])) / float(game.home_step)
         return score
 
     def _worth(self, step: i64) -> float:

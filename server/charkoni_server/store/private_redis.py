@@ -118,6 +118,7 @@ async def private_redis(settings: StoreSettings) -> AsyncIterator[PrivateRedis]:
     folder = settings.data_dir.expanduser().resolve()
     with ExitStack() as stack:
         _lock(folder, stack)
+        _refuse_lone_snapshot(folder)
         # A socket's path has room for only about 100 bytes, so the data folder just links to it.
         link = folder / "redis.sock"
         await _stop_orphan(link)
@@ -155,6 +156,13 @@ def _lock(folder: Path, stack: ExitStack) -> None:
         ) from None
     except OSError as error:
         raise StartupError(f"cannot use the data folder {folder}: {error.strerror}") from None
+
+
+def _refuse_lone_snapshot(folder: Path) -> None:
+    """Redis would ignore it, and start with no games."""
+    snapshot = folder / "dump.rdb"
+    if snapshot.exists() and not any(folder.glob("appendonly*")):
+        raise StartupError(f"to restore {snapshot}, rename it to appendonly.aof; to start empty, move it away")
 
 
 async def _ask(socket: Path, command: str) -> None:

@@ -21,21 +21,12 @@ class Change(NamedTuple):
 
     part: str  # a built-in bot, `HINTS`, or `GAME` for rules, dice and seating
     game: str | None = None  # None for all
-    switches: tuple[str, ...] = ()  # if there are any, only while one of these rules is on
-
-    def touches(self, plan: Plan) -> bool:
-        is_switched_on = not self.switches or any(plan.rules.get(name) for name in self.switches)
-        return self.game in (None, plan.game) and is_switched_on
 
 
 # Stored runs hold counts of these, so none is ever removed or altered once it is released.
-CHANGES = (
-    # In 2.0.0, `medium` rounds the worth of several unspent values otherwise, which can decide a tie.
-    Change("medium", "parchis"),
-    Change("medium", "pachar"),
-    Change("medium", "pachisi", ("collect_throws", "split_moves")),
+CHANGES = [
     Change(HINTS),  # in 2.0.0, from `hard` to `expert`
-)
+]
 
 
 def revisions_of(plan: Plan, cast: Cast) -> dict[str, int]:
@@ -43,7 +34,8 @@ def revisions_of(plan: Plan, cast: Cast) -> dict[str, int]:
     parts = {GAME, *(name.partition(":")[0].strip().casefold() for name in plan.bots)}
     if any(map(_may_ask_built_in_bots, cast.bots.values())):
         parts |= {HINTS, *BUILT_IN_BOTS}
-    return dict(Counter(change.part for change in CHANGES if change.part in parts and change.touches(plan)))
+    in_game = (change.part for change in CHANGES if change.game in (None, plan.game))
+    return dict(Counter(part for part in in_game if part in parts))
 
 
 def _may_ask_built_in_bots(bot: OwnBot) -> bool:
