@@ -3,6 +3,7 @@ import pytest
 from charkoni_engine import Option, game_type
 from charkoni_server.features.matchmaking import requests
 from charkoni_server.games.model import formats
+from tests.compatibility.loading import load
 
 
 @pytest.fixture
@@ -24,3 +25,8 @@ def later_option():
 @pytest.fixture
 def redis(start_redis):
     return start_redis()
+
+
+@pytest.fixture
+async def old(release, redis, start_server):
+    return await load(release, redis, start_server)

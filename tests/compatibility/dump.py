@@ -2,8 +2,8 @@
 start again when it is loaded."""
 
 import json
+from base64 import b64decode, b64encode
 
-# Values are bytes, which Latin-1 maps to text one for one.
 READERS = {
     "string": ("GET",),
     "hash": ("HGETALL",),
@@ -12,6 +12,19 @@ READERS = {
     "zset": ("ZRANGE", 0, -1, "WITHSCORES"),
 }
 WRITERS = {"string": "SET", "hash": "HSET", "list": "RPUSH", "set": "SADD", "zset": "ZADD"}
+
+
+def _as_text(items):
+    """Values are bytes. Latin-1 keeps them legible, but JSON's escapes make binary ones far longer."""
+    legible = {"items": [item.decode("latin-1") for item in items]}
+    compact = {"base64": [b64encode(item).decode() for item in items]}
+    return min(legible, compact, key=lambda form: len(json.dumps(form)))
+
+
+def _as_bytes(entry):
+    if "base64" in entry:
+        return map(b64decode, entry["base64"])
+    return (item.encode("latin-1") for item in entry["items"])
 
 
 def save(redis, path):
@@ -24,14 +37,13 @@ def save(redis, path):
             items = [reply] if kind == "string" else reply[::-1] if kind == "zset" else reply
             if ttl_ms != -2:  # or it has just expired
                 entry = {"key": key.decode(), "type": kind, "ttl_ms": ttl_ms}
-                print(json.dumps(entry | {"items": [item.decode("latin-1") for item in items]}), file=file)
+                print(json.dumps(entry | _as_text(items)), file=file)
 
 
 def load(client, path):
     pipeline = client.pipeline(transaction=False)
     for entry in map(json.loads, path.read_text().splitlines()):
-        items = [item.encode("latin-1") for item in entry["items"]]
-        pipeline.execute_command(WRITERS[entry["type"]], entry["key"], *items)
+        pipeline.execute_command(WRITERS[entry["type"]], entry["key"], *_as_bytes(entry))
         if entry["ttl_ms"] >= 0:
             pipeline.pexpire(entry["key"], entry["ttl_ms"])
     pipeline.execute()

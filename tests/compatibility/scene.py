@@ -1,14 +1,23 @@
-"""Fills a server with every kind of stored data, and notes what it then answers."""
+"""Fills a server with every kind of stored data, and notes what it then answers. `acts` has more kinds.
 
+A dump is loaded years later. Its keys' lives then start again, and games' clocks do not count the time
+between, but dates stay. So each date is as far off as a setting allows, and `lapses` marks the answers
+that depend on one. Where a constant bounds a date, an act lifts it and takes a century.
+"""
+
+from datetime import UTC, datetime
+
+import grpc
 from google.protobuf.json_format import MessageToDict
 
 from charkoni_engine import game_types
-from tests.support.api import ME, OPEN, seconds
+from tests.support.api import ME, OPEN, eventually, refusal, seconds
 from tests.support.outside_bot import dial_in
-from tests.support.results import feed_of
 
 # The longest that the settings allow. What the server itself drops by date is checked until then.
 LIFE_SECONDS = 10 * 365 * 86400
+CENTURY_SECONDS = 10 * LIFE_SECONDS
+HOUR = 3600
 LIVES = (
     "finished_ttl",
     "result_ttl",
@@ -18,13 +27,20 @@ LIVES = (
     "guest_renewal_ttl",
 )
 SETTINGS = {"key_prefix": "charkoni:", **dict.fromkeys(LIVES, LIFE_SECONDS)}
-SCOPES = {"ana": "player", "ben": "player", "cai": "player"}
-SCOPES |= {"platform": "service", "arcade": "service", "robot": "bot"}
+# So that no clock runs out on a busy machine.
+SETTINGS |= {"match_turn_timeout": HOUR, "match_start_wait": 600, "rematch_timeout": HOUR}
+SCOPES = dict.fromkeys(("ana", "ben", "cai", "dee", "eli", "fay", "gus", "ivy", "joe"), "player")
+SCOPES |= {"platform": "service", "arcade": "service", "robot": "bot", "admin": "admin"}
+SHORT = {"max_throws": "60"}  # which outlasts MID_GAME
 MID_GAME = 45  # versions: past the first log entry that keeps a state
 
 
 def cast(server):
     return {name: server.caller(scope, name=name.title(), player_id=name) for name, scope in SCOPES.items()}
+
+
+def in_a_century():
+    return datetime.now(UTC) + seconds(CENTURY_SECONDS)
 
 
 def as_json(message):
@@ -33,62 +49,88 @@ def as_json(message):
 
 def step(player, at):
     """Roll, or move as far as possible: always taking the first action can circle for ever."""
-    request = {"game_id": at.game_id, "version": at.version, "request_id": f"step-{at.version}"}
+    request = {"game_id": at.game_id, "version": at.version}
+    if at.version < MID_GAME:  # a receipt for every step would swell the dump
+        request["request_id"] = f"step-{at.version}"
     if not at.state.actions:
         return player.Roll(**request)
     return player.Move(action_id=max(at.state.actions, key=lambda action: action.to_step).id, **request)
 
 
-async def play_on(people, game_id, is_reached=lambda update: False):
+def to_mid_game(update):
+    return update.version >= MID_GAME
+
+
+def to_the_end(update):
+    return False
+
+
+async def play_on(people, game_id, is_reached=to_the_end):
     """Play the people's seats until the test passes on one of their turns, or the game ends."""
     seats = (await people["ana"].GetGame(game_id=game_id)).seats
     async for update in people["ana"].updates(game_id):
         if update.state.expected and (player := people.get(seats[update.state.seat].player_id)):
             if is_reached(update):
                 return
-            await step(player, update)
+            try:
+                await step(player, update)
+            except grpc.aio.AioRpcError as error:
+                if refusal(error).reason != "STALE_VERSION":  # as when a clock is set afresh after a load
+                    raise
 
 
 class Scene:
-    def __init__(self, server):
+    def __init__(self, server, platform):
         self.server = server
+        self.platform = platform  # serves the hook, and takes the webhooks
         self.people = cast(server)
         self.games = {}  # name to id
-        self.facts = {"games": self.games}
+        self.endings = {}  # name to the reason for which the game has ended, or will
+        self.facts = {"games": self.games, "endings": self.endings}
         self._questions = []
 
     def ask(self, who, method, lapses=False, **request):
         self._questions.append({"who": who, "method": method, "request": request, "lapses": lapses})
 
     async def answers(self):
-        return [
-            one | {"answer": as_json(await getattr(self.people[one["who"]], one["method"])(**one["request"]))}
-            for one in self._questions
-        ]
+        await self.settle()
+        for one in self._questions:
+            one["answer"] = as_json(await getattr(self.people[one["who"]], one["method"])(**one["request"]))
+            assert one["answer"], f"any later answer would pass for an empty one: {one}"
+        return self._questions
+
+    async def settle(self):
+        """Wait until every game that has ended has its result recorded."""
+
+        async def is_relayed():
+            return not await self.server.parts.store.call("KEYS", "*{p*}:out*")
+
+        await eventually(is_relayed)
 
     async def fill(self):
         for game_type in game_types():
             await self._games_of(game_type)
-        await feed_of(self.people["platform"], len(game_types()))
         await self._company()
         await self._waiting()
         self.ask("platform", "ListResults", lapses=True, page_size=4)
         self.ask("ana", "ListPlayerResults", lapses=True, player_id="ana")
         self.ask("ben", "ListGames", lapses=True, page_size=100)
 
-    async def _game(self, name, *seats, is_reached=lambda update: update.version >= MID_GAME, **fields):
+    async def game(self, name, *seats, ending="COMPLETED", is_reached=to_mid_game, **fields):
         game = await self.people["platform"].new_game(*seats, request_id=name, **fields)
-        self.games[name] = game.game_id
-        await play_on(self.people, game.game_id, is_reached)
+        await self.keep(name, game.game_id, ending, is_reached)
         return game.game_id
+
+    async def keep(self, name, game_id, ending, is_reached=to_mid_game):
+        """Play a game so far, and have it exported. Later releases play it to its end."""
+        self.games[name], self.endings[name] = game_id, f"END_REASON_{ending}"
+        await play_on(self.people, game_id, is_reached)
 
     async def _games_of(self, game_type):
         ana, ben, kind = self.people["ana"], self.people["ben"], game_type.name
-        playing = await self._game(
-            f"{kind}-playing", ana, ben, game_type=kind, metadata={"table": "número 7"}
-        )
-        finished = await self._game(
-            f"{kind}-finished", ana, ben, game_type=kind, options={"rated": True}, is_reached=lambda _: False
+        playing = await self.game(f"{kind}-playing", ana, ben, game_type=kind, metadata={"table": "número 7"})
+        finished = await self.game(
+            f"{kind}-finished", ana, ben, game_type=kind, options={"rated": True}, is_reached=to_the_end
         )
         for game_id in (playing, finished):
             self.ask("ana", "GetGame", game_id=game_id)
@@ -100,7 +142,7 @@ class Scene:
 
     async def _company(self):
         ana, ben = self.people["ana"], self.people["ben"]
-        await self._game(
+        await self.game(
             "clock-playing", ana, "easy", options={"turn_timeout": seconds(3600)}, rules={"barriers": "false"}
         )
         game_id = self.games["ludo-playing"]

@@ -3,41 +3,28 @@
 import asyncio
 import json
 import re
-from types import SimpleNamespace
 
 import pytest
 from google.protobuf.json_format import MessageToDict
-from typer.testing import CliRunner
 
 from charkoni.v1.game_pb2 import EndReason, Phase
-from charkoni_cli.main import build
 from charkoni_cli.verify.command import UNFINISHED
-from tests.compatibility import RELEASES, dump
+from tests.compatibility import RELEASES
 from tests.compatibility.breaks import BREAKS, NEVER_SHOWN
+from tests.compatibility.loading import FOLDERS, verify
 from tests.compatibility.names import current_names
-from tests.compatibility.scene import as_json, cast, play_on, step
+from tests.compatibility.scene import as_json, play_on, step
 from tests.support.api import eventually, refused
 from tests.support.outside_bot import dial_in
 from tests.support.results import whole_feed
 
-FOLDERS = sorted(path.parent for path in RELEASES.glob("*/names.txt"))
+pytestmark = pytest.mark.long
+BROKEN_NAMES = {name for names in BREAKS.values() for name in names}
 
 
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
 def release(request):
     return request.param
-
-
-@pytest.fixture
-async def old(release, start_redis, start_server):
-    """A server on the release's dump. To it, all the time since then has been one outage."""
-    old = SimpleNamespace(**json.loads((release / "facts.json").read_bytes()))
-    redis = start_redis()
-    dump.load(redis.client, release / "redis.jsonl")
-    old.server = await start_server(redis_url=redis.url, **old.settings)
-    old.people = cast(old.server)
-    old.has_lapsed = old.server.parts.clock.now_ms() / 1000 > old.lapse_time
-    return old
 
 
 def as_known(now, then):
@@ -52,10 +39,6 @@ def as_known(now, then):
     return now
 
 
-def verify(path):
-    return CliRunner().invoke(build(["verify"]), ["verify", str(path)])
-
-
 def test_the_first_release_left_games_of_all_five_kinds():
     exported = {path.stem for path in RELEASES.glob("1.0.0/exports/*.json")}
     assert exported >= {
@@ -65,9 +48,17 @@ def test_the_first_release_left_games_of_all_five_kinds():
     }
 
 
+def names_of(release):
+    return set((release / "names.txt").read_text().splitlines())
+
+
 def test_no_public_name_has_gone(release):
-    gone = set((release / "names.txt").read_text().splitlines()) - current_names()
-    assert gone - NEVER_SHOWN == {name for names in BREAKS.values() for name in names}
+    promised = names_of(release) - NEVER_SHOWN
+    assert promised - current_names() == promised & BROKEN_NAMES
+
+
+def test_a_break_lists_only_names_that_a_release_had():
+    assert not BROKEN_NAMES.difference(*map(names_of, FOLDERS))
 
 
 def test_each_break_has_its_upgrade_step_and_each_step_its_break():
@@ -89,19 +80,22 @@ async def test_stored_data_reads_as_it_did(old):
 
 
 async def test_every_game_plays_on_to_an_export_that_verifies(old, release, tmp_path):
-    ana = old.people["ana"]
+    ana, endings = old.people["ana"], getattr(old, "endings", {})
 
     async def clock_runs_again():
         game = await ana.GetGame(game_id=old.games["clock-playing"])
-        return game.state.deadline_time.seconds > game.server_time.seconds + 60
+        return (
+            game.state.deadline_time.seconds > game.server_time.seconds + 10
+        )  # an outage leaves 5 s at least
 
     await eventually(clock_runs_again)
     await asyncio.gather(*(play_on(old.people, game_id) for game_id in old.games.values()))
     for name, game_id in old.games.items():
         export = await ana.ExportGame(game_id=game_id)
-        assert export.game.end_reason == EndReason.END_REASON_COMPLETED
+        assert EndReason.Name(export.game.end_reason) == endings.get(name, "END_REASON_COMPLETED"), name
         now, then = MessageToDict(export), json.loads((release / "exports" / f"{name}.json").read_bytes())
-        assert as_known(now["steps"][: len(then["steps"])], then["steps"]) == then["steps"]
+        steps = then.get("steps", [])
+        assert as_known(now.get("steps", [])[: len(steps)], steps) == steps
         (tmp_path / "game.json").write_text(json.dumps(now))
         assert verify(tmp_path / "game.json").exit_code == 0
 
@@ -117,6 +111,9 @@ async def test_a_repeated_request_still_finds_its_first_answer(old):
 
 
 async def test_a_result_left_in_the_outbox_reaches_the_feed(old):
+    if old.has_lapsed:
+        pytest.skip("a result lasts ten years at most")
+
     async def is_there():
         return old.unrelayed_game_id in [one.game_id for one in await whole_feed(old.people["arcade"])]
 

@@ -11,9 +11,9 @@ from google.protobuf.json_format import MessageToJson
 from charkoni.v1.game_pb2 import EndReason, Phase
 from charkoni_server.features.results.relay import Relay
 from charkoni_server.games.model import formats, vocabulary
+from tests.compatibility.loading import verify
 from tests.compatibility.release_one import ReleaseOne
 from tests.compatibility.scene import step
-from tests.compatibility.test_promises import verify
 from tests.support.api import ME, OPEN, eventually, refused, seconds
 from tests.support.outages import MIDGAME, until
 from tests.support.results import feed_of, whole_feed
