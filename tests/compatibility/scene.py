@@ -103,9 +103,12 @@ class Scene:
         """Wait until every game that has ended has its result recorded."""
 
         async def is_relayed():
-            return not await self.server.parts.store.call("KEYS", "*{p*}:out*")
+            return not await self._outboxes()
 
         await eventually(is_relayed)
+
+    async def _outboxes(self):
+        return await self.server.parts.store.call("KEYS", "*{p*}:out*")
 
     async def fill(self):
         for game_type in game_types():
@@ -169,8 +172,10 @@ class Scene:
     async def leave_a_result_in_the_outbox(self):
         """Stops the server's background work, so this comes last."""
         await self.server.parts.background.close()
+        self.server.parts.background.spawn = lambda work: work.close()  # or the last commit starts a relay
         people = self.server.caller(), self.server.caller()  # whose result changes none of the answers
         game = await self.people["arcade"].new_game(*people, game_type="ludo")
         self.facts["unrelayed_game_id"] = game.game_id
         while game.state.expected:
             game = await step(people[game.state.seat], game)
+        assert await self._outboxes()

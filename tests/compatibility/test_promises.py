@@ -16,7 +16,6 @@ from tests.compatibility.names import current_names
 from tests.compatibility.scene import as_json, play_on, step
 from tests.support.api import eventually, refused
 from tests.support.outside_bot import dial_in
-from tests.support.results import whole_feed
 
 pytestmark = pytest.mark.long
 BROKEN_NAMES = {name for names in BREAKS.values() for name in names}
@@ -108,16 +107,6 @@ async def test_a_repeated_request_still_finds_its_first_answer(old):
     [asked, answered, *_] = [one for one in await ana.log(game_id) if one.state.expected]
     assert await step((ana, ben)[asked.state.seat], asked) == answered
     assert (await ana.GetGame(game_id=game_id)).cursor == before.cursor
-
-
-async def test_a_result_left_in_the_outbox_reaches_the_feed(old):
-    if old.has_lapsed:
-        pytest.skip("a result lasts ten years at most")
-
-    async def is_there():
-        return old.unrelayed_game_id in [one.game_id for one in await whole_feed(old.people["arcade"])]
-
-    assert await eventually(is_there)
 
 
 async def test_the_room_can_be_joined_and_started(old):

@@ -12,9 +12,10 @@ from tests.compatibility.acts.ladders import CLUB
 from tests.compatibility.loading import FOLDERS, load, verify
 from tests.compatibility.scene import play_on
 from tests.players.helpers import ACCEPTED, challenge, told_of
-from tests.support.api import Api, refused
+from tests.support.api import Api, eventually, refused
 from tests.support.outages import until
 from tests.support.platform import serving_platform
+from tests.support.results import whole_feed
 from tests.tournaments.events import Event, entrant_ids
 
 GAMES = "parchis pachisi pachar ludo mensch parcheesi parques chevaux chaupar barjis"
@@ -123,6 +124,13 @@ async def test_the_guest_stays_linked_and_the_replay_verifies(old, tmp_path):
     export = await old.people["ana"].ExportGame(result_id=old.replay_result_id)
     (tmp_path / "game.json").write_text(MessageToJson(export))
     assert verify(tmp_path / "game.json").exit_code == 0
+
+
+async def test_a_result_left_in_the_outbox_reaches_the_feed(old):
+    async def is_there():
+        return old.unrelayed_game_id in [one.game_id for one in await whole_feed(old.people["arcade"])]
+
+    assert await eventually(is_there)
 
 
 async def test_the_platform_hears_what_it_missed(release, redis, start_server):
