@@ -222,6 +222,7 @@ async def test_what_another_release_wrote_is_not_called_false(export, verify):
                 ({"rulesVersion": 99}, "rules_version 99"),
                 ({"rulesVersion": 99, "rules": {"max_throws": "many"}}, "rules_version 99"),
                 ({"gameType": "chess"}, "chess"),
+                ({"gameType": "chess"}, "install the package"),
                 ({"rules": {"castling": "true"}}, "castling"),
             ]
         ),

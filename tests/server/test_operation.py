@@ -40,6 +40,12 @@ def test_a_taken_port_is_one_line(flag, tmp_path):
     assert f"127.0.0.1:{port}" in line and flag in line
 
 
+def test_a_snapshot_that_redis_would_ignore_stops_the_start(tmp_path):
+    (tmp_path / "dump.rdb").write_bytes(b"REDIS0011")
+    assert "rename it to appendonly.aof" in failure(data_dir=tmp_path)
+    assert not list(tmp_path.glob("appendonly*"))
+
+
 def test_an_unreachable_redis_is_one_line_without_its_password():
     port = free_port()
     line = failure("--redis-url", f"redis://:hunter2@127.0.0.1:{port}")

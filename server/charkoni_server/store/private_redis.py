@@ -162,7 +162,9 @@ def _refuse_lone_snapshot(folder: Path) -> None:
     """Redis would ignore it, and start with no games."""
     snapshot = folder / "dump.rdb"
     if snapshot.exists() and not any(folder.glob("appendonly*")):
-        raise StartupError(f"to restore {snapshot}, rename it to appendonly.aof; to start empty, move it away")
+        raise StartupError(
+            f"to restore {snapshot}, rename it to appendonly.aof; to start empty, move it away"
+        )
 
 
 async def _ask(socket: Path, command: str) -> None:
