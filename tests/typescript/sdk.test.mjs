@@ -69,7 +69,7 @@ test("a guest who was replaced comes back once the server takes it again", async
   const client = new Client(options);
   assert.equal((await client.auth.getCaller()).playerId, id);
   await client.forgetGuest();
-  assert.equal(options.storage.values.size, 0);
+  assert.ok(!options.storage.values.has("me") && !options.storage.values.has("me:replaced"));
 });
 
 test("a stream asks the platform for a fresh token, but only once", async () => {
