@@ -1,15 +1,17 @@
 """How long a burst of tickets takes to be matched, from the first request to the last game.
 
-    python -m benchmarks.matchmaking [--watch] [COUNT ...]
+    python -m benchmarks.matchmaking [--watch] [--one-address] [COUNT ...]
 
 Each ticket is a player of its own, for four-seat Ludo, in a call of its own to one replica. With --watch,
-every player also follows its ticket on a stream. The default counts are 1,000 and 10,000.
+every player also follows its ticket on a stream. With --one-address they all share an address, which the
+server paces. The default counts are 1,000 and 10,000.
 """
 
 import asyncio
 import sys
 import time
 from collections import Counter
+from ipaddress import IPv4Address
 
 import grpc
 import uvloop
@@ -23,17 +25,18 @@ PREFIX = "benchmark:"
 CONNECTIONS = 20
 IN_FLIGHT = 1000  # below the server's max_in_flight, past which it would shed calls
 POLL_SECONDS = 0.02
+FIRST_ADDRESS = IPv4Address("198.18.0.0")  # of the range set aside for benchmarks; only named in a header
+FLAGS = ("--watch", "--one-address")
 
 
-async def burst(on: Rig, count: int, watches: bool) -> tuple[float, float]:
+async def burst(on: Rig, count: int, watches: bool, shares_address: bool) -> tuple[float, float]:
     """Gives the seconds that passed, and the CPU seconds of the server and Redis."""
     options = [("grpc.use_local_subchannel_pool", 1)]
     apis = [Api(grpc.aio.insecure_channel(on.server.address, options)) for _ in range(CONNECTIONS)]
     await asyncio.gather(*(api.channel.channel_ready() for api in apis))
-    players, gate = (
-        [apis[number % CONNECTIONS].caller() for number in range(count)],
-        asyncio.Semaphore(IN_FLIGHT),
-    )
+    addresses = [FIRST_ADDRESS + (0 if shares_address else number) for number in range(count)]
+    players = [apis[number % CONNECTIONS].caller(address=str(addresses[number])) for number in range(count)]
+    gate = asyncio.Semaphore(IN_FLIGHT)
 
     async def queue(player: Api) -> Ticket:
         async with gate:
@@ -70,12 +73,12 @@ async def burst(on: Rig, count: int, watches: bool) -> tuple[float, float]:
 
 
 async def main() -> None:
-    counts = [int(word) // SEATS * SEATS for word in sys.argv[1:] if word != "--watch"] or [1000, 10_000]
+    counts = [int(word) // SEATS * SEATS for word in sys.argv[1:] if word not in FLAGS] or [1000, 10_000]
     figures = []
     for count in counts:
         # Nobody turns up, so the long start_wait keeps stand-ins from playing during the measurement.
-        with rig(key_prefix=PREFIX, match_start_wait=600) as on:
-            figures.append(await burst(on, count, "--watch" in sys.argv))
+        with rig(key_prefix=PREFIX, match_start_wait=600, trusted_proxies="127.0.0.1") as on:
+            figures.append(await burst(on, count, *(flag in sys.argv for flag in FLAGS)))
     if len(counts) > 1:
         time_ratio, cpu_ratio = (last / first for first, last in zip(figures[0], figures[-1], strict=True))
         print(

@@ -38,19 +38,22 @@ def token_for(player_id, *scopes, name="", seconds=3600):
 class Api:
     """`await api.Roll(game_id=..., version=...)` calls the method of that name with those fields."""
 
-    def __init__(self, channel, player_id="", token=""):
+    def __init__(self, channel, player_id="", token="", address=""):
         self.channel = channel
         self.id = player_id
         self.token = token
+        self.address = address  # that a trusted proxy would pass on
 
-    def caller(self, *scopes, name="", player_id=None, seconds=3600):
+    def caller(self, *scopes, name="", player_id=None, seconds=3600, address=""):
         """Somebody new on the same connection: a player, unless scopes are given."""
         player_id = player_id or f"player-{secrets.token_hex(6)}"
-        return Api(self.channel, player_id, token_for(player_id, *scopes, name=name, seconds=seconds))
+        return Api(
+            self.channel, player_id, token_for(player_id, *scopes, name=name, seconds=seconds), address
+        )
 
     def via(self, other):
         """The same caller on another's connection, and so on its replica."""
-        return Api(other.channel, self.id, self.token)
+        return Api(other.channel, self.id, self.token, self.address)
 
     def __getattr__(self, name):
         method = METHODS[name]
@@ -68,6 +71,8 @@ class Api:
             response_type.FromString,
         )
         metadata = [("authorization", f"Bearer {self.token}")] if self.token else []
+        if self.address:
+            metadata.append(("x-forwarded-for", self.address))
         if method.client_streaming:
             return lambda: call(metadata=metadata)
         return lambda request=None, **fields: call(request or request_type(**fields), metadata=metadata)
