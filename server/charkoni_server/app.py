@@ -124,6 +124,7 @@ async def _serve_until_signalled(settings: Settings) -> None:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         # What was built at start lives for good, so the collector need not keep walking it.
         gc.freeze()
+        # A collection stalls every game, so calls and connections must leave no reference cycles behind.
         gc.set_threshold(20_000, 10, 20)
         facts = {"port": running.port, "web_port": running.web_port, "metrics_port": running.metrics_port}
         log.info("serving", extra={"host": str(settings.host), **facts, "compiled_engine": COMPILED})

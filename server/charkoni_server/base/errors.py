@@ -58,6 +58,11 @@ class ApiError(Exception):
         self.retry_after = retry_after
         self.metadata = {key: str(value) for key, value in metadata.items()}
 
+    def without_frames(self) -> "ApiError":
+        """For whoever sends it. Its frames keep the request, often in a cycle."""
+        self.__context__ = None
+        return self.with_traceback(None)
+
     def in_stream(self) -> Error:
         error = Error(
             code=self.code.value[0], reason=self.reason, message=self.message, metadata=self.metadata

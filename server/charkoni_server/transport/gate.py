@@ -1,5 +1,6 @@
 """What every call passes through, whatever carried it: identity, limits, errors and metrics."""
 
+import asyncio
 import random
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
@@ -153,6 +154,8 @@ class Gate(Entrance):
             code = StatusCode.OK
         except ClientGoneError:
             pass
+        except asyncio.CancelledError as error:
+            raise error.with_traceback(None) from None  # the task keeps it, and its frames keep the task
         except Exception as error:
             refusal = as_refusal(error, endpoint.path)
             code = refusal.code

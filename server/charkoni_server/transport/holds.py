@@ -47,6 +47,15 @@ class Link(ABC):
         return self.streams > 0, self.active_at
 
 
+class _GoneLink(Link):
+    def cut(self) -> None:
+        self.is_cut = True
+
+
+_GONE = _GoneLink("", "")
+_GONE.cut()
+
+
 class Hold:
     """A share of a `HoldPool`. `drop` must lead to freeing what it stands for."""
 
@@ -80,6 +89,11 @@ class Hold:
         self._pool.used -= self.size
         self.size, self.deadline = 0, math.inf
         self._pool.holds.pop(self, None)
+
+    def untie(self) -> None:
+        """For a link's own hold, once the link has gone. Or the two would wait for the garbage collector."""
+        self.release()
+        self.link, self.drop = _GONE, _GONE.cut
 
 
 class HoldPool:

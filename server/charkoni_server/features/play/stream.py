@@ -93,11 +93,17 @@ class PlayStream:
                     if not (self._is_reading or self._running or self._results or self._watches):
                         return
         finally:
-            self._is_reading, self._read_failure = False, None
-            for task in filter(None, (self._reader, *self._running)):
-                task.cancel()
-            for watch in self._watches.values():
-                self._hub.close(watch)
+            self._close()
+
+    def _close(self) -> None:
+        self._is_reading, self._read_failure = False, None
+        for task in filter(None, (self._reader, *self._running)):
+            task.cancel()
+        for watch in self._watches.values():
+            self._hub.close(watch)
+        # All these refer back to the stream, which would then wait for the garbage collector.
+        self._reader, self._running, self._watches, self._ready = None, {}, {}, {}
+        del self._run_command
 
     def _push(self) -> bool:
         if not (self._is_reading and self._outlet.is_clear()):
@@ -187,7 +193,7 @@ class PlayStream:
                 await (work if self._is_trusted else self._timed(work))
         except Exception as error:
             result.error.CopyFrom(as_refusal(error, "Play").in_stream())
-        del self._running[cast("asyncio.Task[None]", asyncio.current_task(self._loop))]
+        self._running.pop(cast("asyncio.Task[None]", asyncio.current_task(self._loop)), None)
         if not self._running:
             self._running.clear()  # which gives back its memory
         self._results.append(response.SerializeToString())

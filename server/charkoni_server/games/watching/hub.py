@@ -112,6 +112,7 @@ class Hub:
         if not feed.watches:
             del self._feeds[watch.game_id]
             self._channels.unsubscribe(self._journal.channel(watch.game_id), feed.listener)
+            del feed.listener  # it refers back to the feed
         for observe in self.after_close:
             observe(watch)
 

@@ -5,6 +5,7 @@ import logging
 import random
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 from typing import Any, NoReturn, TypeVar, cast
 
 import grpc
@@ -43,6 +44,10 @@ def _counted(error: ApiError) -> ApiError:
     """The gate counts its own refusals, and never sees these."""
     count_refusal(error.reason)
     return error
+
+
+def _drop_frames(error: BaseException, _: object) -> None:
+    error.__traceback__ = None
 
 
 class Call:
@@ -135,8 +140,7 @@ class Call:
         try:
             answer = await work(self)
         except ApiError as error:
-            refusal = error.with_traceback(None)  # whose frames would keep the request
-            refusal.__context__ = None
+            refusal = error.without_frames()
         except ClientGoneError:
             pass
         except asyncio.CancelledError:
@@ -194,7 +198,12 @@ class Call:
     async def abort(self, code: grpc.StatusCode, message: str, *trailers: tuple[str, bytes]) -> NoReturn:
         self._wait_for_reader(0)
         await self._finish_writing()
-        await self.context.abort(code, message, trailers)
+        try:
+            await self.context.abort(code, message, trailers)
+        except grpc.aio.AbortError as error:
+            # gRPC keeps it in the call's state, to which its frames lead back.
+            self._task.add_done_callback(partial(_drop_frames, error))
+            raise
 
 
 def parsed(message_type: type[M], payload: bytes) -> M:

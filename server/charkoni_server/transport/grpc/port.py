@@ -75,7 +75,7 @@ class GrpcLink(Link):
             self._backlog.resize(backlog)
 
     def forget(self) -> None:
-        self._backlog.release()
+        self._backlog.untie()
 
 
 class GrpcPort:

@@ -79,7 +79,7 @@ class _Refusals:
             error = too_large()
             count_refusal(error.reason)
         if isinstance(error, ApiError):
-            raise _as_connect(error)
+            raise _as_connect(error.without_frames())
 
 
 class _Method:
@@ -122,6 +122,7 @@ class _Method:
             outlet.is_caught_up = False
             call.cancel()
             await asyncio.gather(call, return_exceptions=True)
+            del call  # its error leads back to this frame
 
 
 def _served(gate: Entrance, endpoint: Endpoint) -> Any:

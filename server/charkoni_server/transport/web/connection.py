@@ -169,6 +169,8 @@ class Connection(Link, asyncio.BufferedProtocol):
             self.http.connection_lost(error)
         # It refers back to this object, and its buffers must not wait for the garbage collector.
         self.http, self._early = asyncio.Protocol(), b""
+        for hold in (self._request, self._unread, self._stream):
+            hold.untie()
 
     def cut(self) -> None:
         self._leave()

@@ -67,6 +67,10 @@ class BoundedHttp(HttpToolsProtocol):
         self._is_within_request, self._bytes_beside_body = False, 0
         super().on_message_complete()
 
+    def handle_websocket_upgrade(self) -> None:
+        super().handle_websocket_upgrade()
+        del self.parser  # it refers back to this object, which never hears of the connection's end
+
     def send_400_response(self, msg: str) -> None:
         if self._is_pipelined:
             self.shutdown()

@@ -38,7 +38,7 @@ class SocketCall(asyncio.Protocol, Inlet[bytes]):
                 self._connection.begin_stream()
                 await gate.stream(endpoint, payload, headers, lambda: address, self._write, self)
         except ApiError as error:
-            self._close(error)
+            self._close(error.without_frames())
         else:
             self._close(None)
         finally:
