@@ -35,7 +35,9 @@ async def burst(on: Rig, count: int, watches: bool, shares_address: bool) -> tup
     apis = [Api(grpc.aio.insecure_channel(on.server.address, options)) for _ in range(CONNECTIONS)]
     await asyncio.gather(*(api.channel.channel_ready() for api in apis))
     addresses = [FIRST_ADDRESS + (0 if shares_address else number) for number in range(count)]
-    players = [apis[number % CONNECTIONS].caller(address=str(addresses[number])) for number in range(count)]
+    players = [
+        apis[number % CONNECTIONS].caller(forwarded_for=str(addresses[number])) for number in range(count)
+    ]
     gate = asyncio.Semaphore(IN_FLIGHT)
 
     async def queue(player: Api) -> Ticket:

@@ -38,22 +38,22 @@ def token_for(player_id, *scopes, name="", seconds=3600):
 class Api:
     """`await api.Roll(game_id=..., version=...)` calls the method of that name with those fields."""
 
-    def __init__(self, channel, player_id="", token="", address=""):
+    def __init__(self, channel, player_id="", token="", forwarded_for=""):
         self.channel = channel
         self.id = player_id
         self.token = token
-        self.address = address  # that a trusted proxy would pass on
+        self.forwarded_for = forwarded_for  # the address that a trusted proxy would pass on
 
-    def caller(self, *scopes, name="", player_id=None, seconds=3600, address=""):
+    def caller(self, *scopes, name="", player_id=None, seconds=3600, forwarded_for=""):
         """Somebody new on the same connection: a player, unless scopes are given."""
         player_id = player_id or f"player-{secrets.token_hex(6)}"
         return Api(
-            self.channel, player_id, token_for(player_id, *scopes, name=name, seconds=seconds), address
+            self.channel, player_id, token_for(player_id, *scopes, name=name, seconds=seconds), forwarded_for
         )
 
     def via(self, other):
         """The same caller on another's connection, and so on its replica."""
-        return Api(other.channel, self.id, self.token, self.address)
+        return Api(other.channel, self.id, self.token, self.forwarded_for)
 
     def __getattr__(self, name):
         method = METHODS[name]
@@ -71,8 +71,8 @@ class Api:
             response_type.FromString,
         )
         metadata = [("authorization", f"Bearer {self.token}")] if self.token else []
-        if self.address:
-            metadata.append(("x-forwarded-for", self.address))
+        if self.forwarded_for:
+            metadata.append(("x-forwarded-for", self.forwarded_for))
         if method.client_streaming:
             return lambda: call(metadata=metadata)
         return lambda request=None, **fields: call(request or request_type(**fields), metadata=metadata)
