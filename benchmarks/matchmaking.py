@@ -7,16 +7,15 @@ every player also follows its ticket on a stream. With --one-address they all sh
 server paces. The default counts are 1,000 and 10,000.
 """
 
+import argparse
 import asyncio
-import sys
 import time
 from collections import Counter
-from ipaddress import IPv4Address
 
 import grpc
 import uvloop
 
-from benchmarks.rig import Rig, rig
+from benchmarks.rig import Rig, player_address, rig
 from charkoni.v1.matchmaking_service_pb2 import Ticket
 from tests.support.api import Api
 
@@ -25,8 +24,6 @@ PREFIX = "benchmark:"
 CONNECTIONS = 20
 IN_FLIGHT = 1000  # below the server's max_in_flight, past which it would shed calls
 POLL_SECONDS = 0.02
-FIRST_ADDRESS = IPv4Address("198.18.0.0")  # of the range set aside for benchmarks; only named in a header
-FLAGS = ("--watch", "--one-address")
 
 
 async def burst(on: Rig, count: int, watches: bool, shares_address: bool) -> tuple[float, float]:
@@ -34,10 +31,8 @@ async def burst(on: Rig, count: int, watches: bool, shares_address: bool) -> tup
     options = [("grpc.use_local_subchannel_pool", 1)]
     apis = [Api(grpc.aio.insecure_channel(on.server.address, options)) for _ in range(CONNECTIONS)]
     await asyncio.gather(*(api.channel.channel_ready() for api in apis))
-    addresses = [FIRST_ADDRESS + (0 if shares_address else number) for number in range(count)]
-    players = [
-        apis[number % CONNECTIONS].caller(forwarded_for=str(addresses[number])) for number in range(count)
-    ]
+    addresses = [player_address(0 if shares_address else number) for number in range(count)]
+    players = [apis[number % CONNECTIONS].caller(forwarded_for=addresses[number]) for number in range(count)]
     gate = asyncio.Semaphore(IN_FLIGHT)
 
     async def queue(player: Api) -> Ticket:
@@ -75,12 +70,17 @@ async def burst(on: Rig, count: int, watches: bool, shares_address: bool) -> tup
 
 
 async def main() -> None:
-    counts = [int(word) // SEATS * SEATS for word in sys.argv[1:] if word not in FLAGS] or [1000, 10_000]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("counts", nargs="*", type=int, default=[1000, 10_000], metavar="COUNT")
+    parser.add_argument("--watch", action="store_true")
+    parser.add_argument("--one-address", action="store_true")
+    arguments = parser.parse_intermixed_args()
+    counts = [count // SEATS * SEATS for count in arguments.counts]
     figures = []
     for count in counts:
         # Nobody turns up, so the long start_wait keeps stand-ins from playing during the measurement.
         with rig(key_prefix=PREFIX, match_start_wait=600, trusted_proxies="127.0.0.1") as on:
-            figures.append(await burst(on, count, *(flag in sys.argv for flag in FLAGS)))
+            figures.append(await burst(on, count, arguments.watch, arguments.one_address))
     if len(counts) > 1:
         time_ratio, cpu_ratio = (last / first for first, last in zip(figures[0], figures[-1], strict=True))
         print(

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,11 @@ def cpu_seconds(pid: int) -> float:
 
 def memory_kib(pid: int, field: str = "VmRSS") -> int:
     return int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0])
+
+
+def player_address(number: int) -> str:
+    """For a forwarding header, since many players from one address would be paced."""
+    return str(IPv4Address("198.18.0.0") + number)  # of the range set aside for benchmarks
 
 
 class Rig:

@@ -14,7 +14,7 @@ import grpc
 import uvloop
 
 from benchmarks import peers
-from benchmarks.rig import Rig, memory_kib, rig
+from benchmarks.rig import Rig, memory_kib, player_address, rig
 from charkoni.v1.game_service_pb2 import PlayRequest, PlayResponse
 from tests.support.api import ME, Api, seconds, token_for
 
@@ -106,8 +106,7 @@ async def sockets(count: int = 15_000) -> None:
 
             async def opened(number: int) -> aiohttp.ClientWebSocketResponse:
                 offered = "charkoni.v1", f"bearer.{token_for(f'player-{number}')}"
-                # Each has an address of its own, since so many from one would be paced.
-                forwarded = {"x-forwarded-for": f"198.18.{number // 256}.{number % 256}"}
+                forwarded = {"x-forwarded-for": player_address(number)}
                 socket = await session.ws_connect(url, protocols=offered, headers=forwarded)
                 request = PlayRequest(commands=[{"watch": {"game_id": games[number // 4].game_id}}])
                 await socket.send_bytes(request.SerializeToString())

@@ -2,12 +2,11 @@ import asyncio
 
 import pytest
 
-from charkoni.v1.matchmaking_service_pb2 import CreateTicketRequest
 from charkoni_server.features.results.ladders import judge
 from charkoni_server.features.skills import Table
 from tests.ladders.playing import QUICK, RATED, given_up, in_a_room, matched, new_ladder, paired, verdict
 from tests.matchmaking.queueing import game_of
-from tests.support.api import ME, OPEN, refused
+from tests.support.api import ME, OPEN, Api, refused
 from tests.support.outside_bot import playing
 from tests.tournaments.events import new_event
 
@@ -125,12 +124,10 @@ async def test_two_opponents_count_three_times_a_day_whoever_else_sits_down(star
 async def test_new_guests_from_one_public_address_are_one_opponent(start_server, address, counted):
     server = await start_server(**QUICK, trusted_proxies="127.0.0.0/8")
     ana, verdicts = server.caller(), []
-    request = CreateTicketRequest(game_type="parchis", seat_count=2).SerializeToString()
-    queue = server.channel.unary_unary("/charkoni.v1.MatchmakingService/CreateTicket")
     for number in range(4):
         token = (await server.CreateGuest()).token
-        headers = {"authorization": f"Bearer {token}", "x-forwarded-for": address.format(number)}
-        await queue(request, metadata=[*headers.items()])
+        guest = Api(server.channel, token=token, forwarded_for=address.format(number))
+        await guest.CreateTicket(game_type="parchis", seat_count=2)
         ticket = await ana.CreateTicket(game_type="parchis", seat_count=2)
         game = await game_of(ana, ticket)
         await ana.AddEntropy(game_id=game.game_id, entropy=b"here")  # or her next ticket is held back
